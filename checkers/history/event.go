@@ -1,0 +1,113 @@
+// Package history records what each client saw, and reads such records back as operations.
+//
+// On disk a history is JSON Lines in Jepsen's vocabulary; docs/history.md describes the format.
+package history
+
+import (
+	"slices"
+	"time"
+)
+
+// Version is the format that a Recorder writes, and the newest that Read accepts.
+const Version = 1
+
+// Header is a history's optional first line: what checking needs beyond the events.
+type Header struct {
+	Version int           `json:"chaoslock"`
+	Model   string        `json:"model,omitempty"`
+	Lease   time.Duration `json:"lease,omitempty"`
+	// Renews says that the lock renews its lease unasked.
+	Renews bool `json:"renews,omitempty"`
+	// ReportsLoss says that a holder is told, by a Lost event, when its lock is gone.
+	ReportsLoss bool `json:"reports_loss,omitempty"`
+	// Stock says that each write deducts one item from this many.
+	Stock *int64 `json:"stock,omitempty"`
+	// TimeScale is how many times faster than its story the run went.
+	TimeScale float64 `json:"time_scale,omitempty"`
+	// Run says that a harness wrote the history, which is then whole only if it has an End note.
+	Run bool `json:"run,omitempty"`
+}
+
+// Type says where an event stands in its operation.
+type Type uint8
+
+// An operation is an Invoke, then one of the other three.
+const (
+	Invoke Type = iota
+	OK          // it took effect
+	Fail        // it certainly had no effect
+	Info        // it may have taken effect, then or later
+)
+
+var typeNames = [...]string{"invoke", "ok", "fail", "info"}
+
+func (t Type) String() string { return typeNames[t] }
+
+// Func is what an operation does.
+type Func uint8
+
+// The functions. Other stands for any that no checker looks at.
+const (
+	Other Func = iota
+	Acquire
+	Release
+	Extend
+	Lost
+	Read
+	Write
+	CAS
+	Call
+)
+
+var funcNames = [...]string{"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call"}
+
+func (f Func) String() string { return funcNames[f] }
+
+// Auditor is the process that reads the guarded data once the clients are done.
+const Auditor = -1
+
+// Event is one thing that a client did or saw.
+type Event struct {
+	Process int
+	Type    Type
+	F       Func
+	Key     string
+	// Value is a write's argument or a read's result.
+	Value *int64
+	// Token is a fencing token, or 0.
+	Token int64
+	// ValidUntil is how long the lock vouches for a grant, or the zero time.
+	ValidUntil time.Time
+	Error      string
+}
+
+// The notes that a harness adds to a history, as the F of a Nemesis event.
+const (
+	Effect = "effect" // proof that a fault took effect
+	Doubt  = "doubt"  // a reason why the history cannot show safety
+	Void   = "void"   // a reason why it shows nothing at all
+	End    = "end"    // the run is over
+)
+
+// Nemesis is a fault beginning or ending, or a note from the harness.
+// A fault's event describes the whole system from then until the next one.
+type Nemesis struct {
+	Time  int64
+	Line  int
+	F     string
+	Value string
+	// Touched names the clients that a fault is acting on, or on whose links. Nil means every client.
+	Touched []string
+	// Degraded says that the servers lack a quorum.
+	Degraded bool
+}
+
+// IsNote reports whether n is a note, and so says nothing of the system's state.
+func (n Nemesis) IsNote() bool {
+	return n.F == Effect || n.F == Doubt || n.F == Void || n.F == End
+}
+
+// Touches reports whether a fault is acting on the named process.
+func (n Nemesis) Touches(process string) bool {
+	return n.Touched == nil || slices.Contains(n.Touched, process)
+}

@@ -1,0 +1,109 @@
+package history
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// Recorder stamps events with one monotonic clock and writes each straight to a file, so that a crash loses none.
+// Record an invocation before making the call and its outcome after the return: delay then only widens the operation.
+// It is safe for concurrent use.
+type Recorder struct {
+	start time.Time
+
+	mu   sync.Mutex
+	file *os.File
+	enc  *json.Encoder
+	err  error
+}
+
+type line struct {
+	Time       int64           `json:"time"`
+	Process    processName     `json:"process"`
+	Type       string          `json:"type"`
+	F          string          `json:"f"`
+	Key        string          `json:"key,omitempty"`
+	Value      json.RawMessage `json:"value,omitempty"`
+	Token      int64           `json:"token,omitempty"`
+	ValidUntil *int64          `json:"valid_until,omitempty"`
+	Error      string          `json:"error,omitempty"`
+	Touched    []processName   `json:"touched,omitzero"`
+	Degraded   bool            `json:"degraded,omitempty"`
+}
+
+// processName is written as a number where it is one, as Jepsen does.
+type processName string
+
+func (p processName) MarshalJSON() ([]byte, error) {
+	if n, err := strconv.Atoi(string(p)); err == nil {
+		return json.Marshal(n)
+	}
+	return json.Marshal(string(p))
+}
+
+// Create starts a history at path. Its clock starts now.
+func Create(path string, header Header) (*Recorder, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, fmt.Errorf("starting the history: %w", err)
+	}
+	r := &Recorder{start: time.Now(), file: file, enc: json.NewEncoder(file)}
+	r.enc.SetEscapeHTML(false)
+	header.Version = Version
+	r.err = r.enc.Encode(header)
+	return r, nil
+}
+
+// Record adds a client's event.
+func (r *Recorder) Record(e Event) {
+	l := line{Process: "auditor", Type: e.Type.String(), F: e.F.String(), Key: e.Key, Token: e.Token, Error: e.Error}
+	if e.Process != Auditor {
+		l.Process = processName(strconv.Itoa(e.Process))
+	}
+	if e.Value != nil {
+		l.Value = strconv.AppendInt(nil, *e.Value, 10)
+	}
+	if !e.ValidUntil.IsZero() {
+		l.ValidUntil = new(int64(e.ValidUntil.Sub(r.start)))
+	}
+	r.write(l)
+}
+
+// Nemesis adds a fault's event or a note. Its Time and Line are ignored.
+func (r *Recorder) Nemesis(n Nemesis) {
+	l := line{Process: nemesis, Type: Info.String(), F: n.F, Degraded: n.Degraded}
+	if n.Value != "" {
+		l.Value, _ = json.Marshal(n.Value) // a string always encodes
+	}
+	if n.Touched != nil {
+		l.Touched = make([]processName, len(n.Touched))
+		for i, name := range n.Touched {
+			l.Touched[i] = processName(name)
+		}
+	}
+	r.write(l)
+}
+
+func (r *Recorder) write(l line) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.err == nil {
+		l.Time = int64(time.Since(r.start))
+		r.err = r.enc.Encode(l)
+	}
+}
+
+// Close flushes the history to disk, and reports the first write that failed.
+func (r *Recorder) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := errors.Join(r.err, r.file.Sync(), r.file.Close()); err != nil {
+		return fmt.Errorf("writing the history: %w", err)
+	}
+	return nil
+}

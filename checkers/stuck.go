@@ -1,0 +1,107 @@
+package checkers
+
+import (
+	"fmt"
+	"iter"
+	"sort"
+	"time"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
+)
+
+// StuckAfter is how long a client must fail to get a free lock for the lock to be stuck.
+// The two seconds are for what does not shrink with the lease, such as a client's sleep before it reconnects.
+func StuckAfter(lease time.Duration) time.Duration { return 2*lease + 2*time.Second }
+
+// wait is a process's unbroken run of tries at the lock.
+type wait struct{ first, last *history.Op }
+
+func stuckWaits(s *subject) iter.Seq[finding] {
+	return func(yield func(finding) bool) {
+		if s.Header.Lease <= 0 {
+			return
+		}
+		bound := int64(StuckAfter(s.Header.Lease))
+		idle := s.unheld(bound)
+		for _, w := range s.waits(bound) {
+			if free, ok := s.freeDuring(w, idle, bound); ok && !yield(func() (string, []Event) {
+				return fmt.Sprintf("%s could not get %s from %s to %s, though nobody held it and no fault stood in the way",
+						s.who(w.first), s.lock(), s.at(free.from), s.at(free.to)),
+					append(s.lastHoldBefore(free.from), s.called(w.first), s.returned(w.last))
+			}) {
+				return
+			}
+		}
+	}
+}
+
+// waits returns the waits that lasted at least as long as bound.
+func (s *subject) waits(bound int64) []wait {
+	var all []wait
+	current := map[int32]int{}
+	for i := range s.ops {
+		op := &s.ops[i]
+		if op.F != history.Acquire || op.Return == history.Never {
+			continue
+		}
+		at, known := current[op.Process]
+		if !known {
+			at, all = len(all), append(all, wait{op, op})
+		} else if w := all[at]; w.last.Outcome == history.OK || op.Call-w.last.Return > int64(s.Header.Lease) {
+			if w.last.Return-w.first.Call >= bound {
+				at, all = len(all), append(all, wait{})
+			}
+			all[at].first = op
+		}
+		all[at].last, current[op.Process] = op, at
+	}
+	return all
+}
+
+// unheld returns the spans, at least as long as bound, in which nobody held the lock.
+func (s *subject) unheld(bound int64) []span {
+	var spans []span
+	if len(s.ops) == 0 {
+		return nil
+	}
+	from := s.ops[0].Call
+	for i := range s.holds {
+		h := &s.holds[i]
+		if h.start()-from >= bound {
+			spans = append(spans, span{from, h.start()})
+		}
+		from = max(from, h.end)
+	}
+	return append(spans, span{from, history.Never})
+}
+
+// freeDuring looks within w for a span as long as bound with no holder, and with nothing between the waiter and a quorum.
+func (s *subject) freeDuring(w wait, idle []span, bound int64) (span, bool) {
+	idle = idle[sort.Search(len(idle), func(i int) bool { return idle[i].to > w.first.Call }):]
+	for _, gap := range idle {
+		if gap.from >= w.last.Return {
+			break
+		}
+		free := span{max(gap.from, w.first.Call), min(gap.to, w.last.Return)}
+		for n, part := range s.faults.during(free) {
+			if n.Degraded || n.Touches(s.Processes[w.first.Process]) {
+				if part.from-free.from >= bound {
+					return span{free.from, part.from}, true
+				}
+				free.from = part.to
+			}
+		}
+		if free.to-free.from >= bound {
+			return free, true
+		}
+	}
+	return span{}, false
+}
+
+func (s *subject) lastHoldBefore(at int64) []Event {
+	n := sort.Search(len(s.holds), func(i int) bool { return s.holds[i].start() > at })
+	if n == 0 {
+		return nil
+	}
+	return []Event{s.returned(s.holds[n-1].acquire), s.ending(&s.holds[n-1])}
+}

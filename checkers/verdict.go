@@ -1,0 +1,95 @@
+package checkers
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Verdict is the answer of a check. Its zero value is Inconclusive.
+type Verdict uint8
+
+// The verdicts.
+const (
+	Inconclusive Verdict = iota
+	Safe
+	Violated
+)
+
+var verdictNames = []string{"inconclusive", "safe", "violated"}
+
+func (v Verdict) String() string { return verdictNames[v] }
+
+// MarshalText writes the verdict's name.
+func (v Verdict) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
+
+// UnmarshalText reads a verdict's name.
+func (v *Verdict) UnmarshalText(text []byte) error {
+	i := slices.Index(verdictNames, string(text))
+	if i < 0 {
+		return fmt.Errorf("no verdict %q", text)
+	}
+	*v = Verdict(i)
+	return nil
+}
+
+// Kind is a kind of violation.
+type Kind string
+
+// The kinds of violation; docs/verdicts.md defines them.
+const (
+	Overlap         Kind = "overlap"
+	BrokenPromise   Kind = "broken-promise"
+	NotLinearizable Kind = "not-linearizable"
+	ForeignRelease  Kind = "foreign-release"
+	TokenOrder      Kind = "token-order"
+	StaleWrite      Kind = "stale-write"
+	LostUpdate      Kind = "lost-update"
+	Oversell        Kind = "oversell"
+	Stuck           Kind = "stuck"
+)
+
+// Kinds lists the violations that Check can find.
+func Kinds() []Kind {
+	kinds := make([]Kind, len(checks))
+	for i, c := range checks {
+		kinds[i] = c.kind
+	}
+	return kinds
+}
+
+// Report is a verdict with its evidence.
+type Report struct {
+	Verdict Verdict `json:"verdict"`
+	// Violations has one entry for each kind on each key.
+	Violations []Violation `json:"violations"`
+	// Reasons says what stands, or would stand, in the way of Safe.
+	Reasons    []string `json:"reasons,omitempty"`
+	Model      string   `json:"model,omitempty"`
+	Operations int      `json:"operations"`
+}
+
+// Has reports whether a violation of that kind was found.
+func (r Report) Has(kind Kind) bool {
+	return slices.ContainsFunc(r.Violations, func(v Violation) bool { return v.Kind == kind })
+}
+
+// Violation is the first case of one kind on one key.
+type Violation struct {
+	Kind    Kind   `json:"kind"`
+	Key     string `json:"key"`
+	Message string `json:"message"`
+	// Count is how many cases were found, this one included.
+	Count int `json:"count"`
+	// Witness is the few events that prove it, in order of time.
+	Witness []Event `json:"witness"`
+}
+
+// Event is a line of the history, in words.
+type Event struct {
+	Line int `json:"line"`
+	// Time is in nanoseconds, as in the history. At is the same for people, in the story's own time.
+	Time    int64  `json:"time"`
+	At      string `json:"at"`
+	Process string `json:"process"`
+	Text    string `json:"text"`
+}
