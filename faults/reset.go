@@ -1,0 +1,17 @@
+package faults
+
+import (
+	"context"
+	"fmt"
+)
+
+func reset(_ context.Context, _ Fault, t Target) (applied, error) {
+	n := 0
+	for _, l := range t.Links {
+		n += l.Reset()
+	}
+	if n == 0 {
+		return applied{}, noEffect("no connection was open")
+	}
+	return applied{proof: proven(fmt.Sprintf("open connections reset: %d", n))}, nil
+}
