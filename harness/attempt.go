@@ -1,0 +1,93 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/checkers/history"
+	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/result"
+)
+
+const checkTimeout = 5 * time.Minute
+
+// attempt runs one trial on a cluster from the pool, and leaves its history and logs in the folder.
+// If the host did not keep up, it says how.
+func (u *run) attempt(ctx context.Context) (stall string, err error) {
+	servers, err := u.Pool.Get(ctx, u.topology)
+	if err != nil {
+		return "", err
+	}
+	defer func() {
+		if err == nil {
+			u.Pool.Put(servers)
+		} else {
+			err = errors.Join(err, u.Pool.Discard(ctx, servers))
+		}
+	}()
+	var unscaled time.Duration
+	for _, f := range u.Faults {
+		unscaled += servers.Cost(f)
+	}
+	if u.attempts == 0 {
+		err = u.begin(servers, unscaled)
+	} else {
+		err = u.folder.SetAside(u.attempts)
+	}
+	if u.attempts++; err != nil {
+		return "", err
+	}
+
+	t := &trial{Scenario: u.Scaled(u.result.TimeScale), kind: u.kind, scale: u.result.TimeScale, unscaled: unscaled, servers: servers}
+	stall, err = t.run(ctx, u.folder.Path(result.HistoryFile))
+
+	logs, logErr := servers.Logs(context.WithoutCancel(ctx))
+	for name, log := range logs {
+		logErr = errors.Join(logErr, u.folder.Write(name+".log", log))
+	}
+	if err == nil {
+		err = logErr
+	}
+	return stall, err
+}
+
+// begin picks the time scale, which depends on the runtime, and makes the folder.
+func (u *run) begin(servers *cluster.Cluster, unscaled time.Duration) error {
+	u.result.Runtime = string(servers.Runtime)
+	u.result.TimeScale = u.MaxScale(u.topology.MinLease(), unscaled)
+	if u.TimeScale > u.result.TimeScale {
+		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", u.TimeScale, u.result.TimeScale))
+	} else if u.TimeScale > 0 {
+		u.result.TimeScale = max(u.TimeScale, 1)
+	}
+	resolved, err := u.YAML()
+	if err != nil {
+		return err
+	}
+	if u.folder, err = result.NewFolder(u.Out, u.Name); err != nil {
+		return err
+	}
+	u.result.Dir = string(u.folder)
+	return u.folder.Write(result.ScenarioFile, resolved)
+}
+
+// check reads the history back from disk, so that the checkers see what was saved and nothing else.
+func (u *run) check(ctx context.Context) (checkers.Report, error) {
+	file, err := os.Open(u.folder.Path(result.HistoryFile))
+	if err != nil {
+		return checkers.Report{}, err
+	}
+	defer file.Close()
+	h, err := history.Parse(file)
+	if err != nil {
+		return checkers.Report{}, fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	u.result.Effects = h.Notes(history.Effect)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	return checkers.Check(ctx, h), nil
+}

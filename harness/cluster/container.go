@@ -1,0 +1,121 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/netip"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/moby/moby/api/pkg/stdcopy"
+	"github.com/moby/moby/api/types/container"
+	"github.com/moby/moby/api/types/network"
+	"github.com/moby/moby/client"
+	"github.com/testcontainers/testcontainers-go"
+)
+
+// containerDir exists and is writable in every image.
+const containerDir = "/tmp"
+
+func (r *dockerRuntime) create(ctx context.Context, name string, s *server, port int) (instance, error) {
+	if err := r.join(ctx); err != nil {
+		return nil, err
+	}
+	r.mu.Lock()
+	image := r.images[s]
+	r.mu.Unlock()
+
+	cmd := s.command(place{dir: containerDir, host: "0.0.0.0", port: port, container: true})
+	exposed := network.MustParsePort(strconv.Itoa(port) + "/tcp")
+	request := testcontainers.ContainerRequest{
+		Image: image, Entrypoint: cmd.args[:1], Cmd: cmd.args[1:],
+		Labels: maps.Clone(r.labels), Networks: []string{r.network}, ExposedPorts: []string{exposed.String()},
+		HostConfigModifier: func(c *container.HostConfig) {
+			c.NetworkMode = container.NetworkMode(r.network)
+			// A fixed port survives a restart, and loopback keeps a server with no password off the network.
+			c.PortBindings = network.PortMap{exposed: {{HostIP: netip.MustParseAddr(loopback), HostPort: strconv.Itoa(port)}}}
+		},
+	}
+	for name, content := range cmd.files {
+		request.Files = append(request.Files, testcontainers.ContainerFile{
+			Reader: strings.NewReader(content), ContainerFilePath: path.Join(containerDir, name), FileMode: 0o644,
+		})
+	}
+	ctx, cancel := uninterrupted(ctx)
+	defer cancel()
+	created, err := testcontainers.GenericContainer(ctx, testcontainers.GenericContainerRequest{ContainerRequest: request})
+	if err != nil {
+		return nil, fmt.Errorf("creating a container for %s: %w", name, err)
+	}
+	return &containerInstance{Container: created, engine: r.engine}, nil
+}
+
+type containerInstance struct {
+	testcontainers.Container
+	engine *testcontainers.DockerClient
+	// logged is the time of the last log line that has been returned.
+	logged time.Time
+}
+
+func (c *containerInstance) start(ctx context.Context) error {
+	ctx, cancel := uninterrupted(ctx)
+	defer cancel()
+	return c.Start(ctx)
+}
+
+func (c *containerInstance) kill(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, cleanupTimeout)
+	defer cancel()
+	if _, err := c.engine.ContainerKill(ctx, c.GetContainerID(), client.ContainerKillOptions{Signal: "KILL"}); err != nil {
+		return err
+	}
+	stopped := c.engine.ContainerWait(ctx, c.GetContainerID(), client.ContainerWaitOptions{Condition: container.WaitConditionNotRunning})
+	select {
+	case <-stopped.Result:
+		return nil
+	case err := <-stopped.Error:
+		return err
+	}
+}
+
+// running gives an engine that is slow to answer the benefit of the doubt.
+func (c *containerInstance) running(ctx context.Context) bool {
+	state, err := c.State(ctx)
+	if err != nil {
+		return ctx.Err() != nil
+	}
+	return state.Running
+}
+
+func (c *containerInstance) logs(ctx context.Context) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
+	defer cancel()
+	options := client.ContainerLogsOptions{ShowStdout: true, ShowStderr: true, Timestamps: true}
+	if !c.logged.IsZero() {
+		options.Since = c.logged.Add(time.Nanosecond).Format(time.RFC3339Nano)
+	}
+	stream, err := c.engine.ContainerLogs(ctx, c.GetContainerID(), options)
+	if err != nil {
+		return nil, err
+	}
+	var stamped, log bytes.Buffer
+	_, err = stdcopy.StdCopy(&stamped, &stamped, stream)
+	for line := range strings.Lines(stamped.String()) {
+		stamp, text, _ := strings.Cut(line, " ")
+		if at, err := time.Parse(time.RFC3339Nano, stamp); err == nil && at.After(c.logged) {
+			c.logged = at
+		}
+		log.WriteString(text)
+	}
+	return log.Bytes(), errors.Join(err, stream.Close())
+}
+
+// remove skips testcontainers' Terminate, which first stops the container, in a second slow request.
+func (c *containerInstance) remove(ctx context.Context) error {
+	return removeContainer(ctx, c.engine, c.GetContainerID())
+}

@@ -1,0 +1,116 @@
+// Package report turns results into words.
+package report
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/harness/result"
+)
+
+// maxViolations is how many are spelled out. JSON has them all.
+const maxViolations = 10
+
+// Run writes one trial: the verdict first, then its evidence.
+func Run(w io.Writer, r result.Result) error {
+	var p page
+	p.line("%s", headline(r))
+	for _, text := range r.Unmet {
+		p.line("  %s", text)
+	}
+	p.evidence(r.Report)
+	p.line("")
+	for _, text := range r.Effects {
+		p.line("  %s", text)
+	}
+	for _, text := range r.Notes {
+		p.line("  note: %s", text)
+	}
+	p.line("  %s on %s, %s runtime, time scale %v, %.2fs", r.Lock, r.Topology, r.Runtime, r.TimeScale, r.Seconds)
+	p.line("  saved in %s", r.Dir)
+	return p.flush(w)
+}
+
+// Brief writes one trial on one line.
+func Brief(w io.Writer, r result.Result) error {
+	var p page
+	p.line("%s  %.2fs  %s", headline(r), r.Seconds, r.Dir)
+	return p.flush(w)
+}
+
+func headline(r result.Result) string {
+	text := r.Scenario + ": " + verdict(r.Report)
+	switch {
+	case r.AsExpected:
+		return text + ", as expected"
+	case r.Verdict == checkers.Inconclusive:
+		return text
+	}
+	return text + ", NOT as expected"
+}
+
+func verdict(r checkers.Report) string {
+	var kinds []string
+	for _, kind := range checkers.Kinds() {
+		if r.Has(kind) {
+			kinds = append(kinds, string(kind))
+		}
+	}
+	if len(kinds) == 0 {
+		return strings.ToUpper(r.Verdict.String())
+	}
+	return fmt.Sprintf("%s (%s)", strings.ToUpper(r.Verdict.String()), strings.Join(kinds, ", "))
+}
+
+type page struct{ strings.Builder }
+
+func (p *page) evidence(r checkers.Report) {
+	for _, text := range r.Reasons {
+		p.line("  doubt: %s", text)
+	}
+	for i, v := range r.Violations {
+		p.line("")
+		if i == maxViolations {
+			p.line("  and %d more, which --json lists", len(r.Violations)-i)
+			return
+		}
+		more := ""
+		if v.Count > 1 {
+			more = fmt.Sprintf(" (the first of %d cases)", v.Count)
+		}
+		p.line("  %s: %s%s", v.Kind, v.Message, more)
+		at, text := 0, 0
+		for _, e := range v.Witness {
+			at, text = max(at, len(e.At)), max(text, len(e.Text))
+		}
+		for _, e := range v.Witness {
+			p.line("    %*s  %-*s  line %d", at, e.At, min(text, 60), e.Text, e.Line)
+		}
+	}
+}
+
+func (p *page) line(format string, args ...any) {
+	p.WriteString(Plain(fmt.Sprintf(format, args...)) + "\n")
+}
+
+func (p *page) flush(w io.Writer) error {
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+// Plain escapes what a terminal would act on, so that text from a file or a server stays text.
+func Plain(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsGraphic(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,121 @@
+// Package harness runs a scenario: it starts the servers, takes the clients through their steps under the faults,
+// records the history and has it checked.
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+)
+
+const (
+	// maxStalls is how many attempts the host may spoil before the run is inconclusive.
+	maxStalls = 4
+	slowDown  = 3
+)
+
+// Runner runs scenarios. It is safe for concurrent use.
+type Runner struct {
+	// Locks are those that a scenario can name.
+	Locks []lock.Kind
+	// Pool provides the servers. The caller closes it.
+	Pool *cluster.Pool
+	// Out is the folder under which each run gets its own.
+	Out string
+	// TimeScale is the most that durations are divided by. Zero is as much as keeps the outcome the same.
+	TimeScale float64
+	// Logger receives progress. It may be nil.
+	Logger *slog.Logger
+
+	// company is shared by trials, and taken whole by one that must run alone.
+	company sync.RWMutex
+}
+
+// run is one call of Run, which may take several attempts.
+type run struct {
+	*Runner
+	plan
+	folder   result.Folder
+	result   result.Result
+	attempts int
+}
+
+// Run runs s once, and saves it under r.Out. A fault in s gives a *scenario.Error. Any other error is the
+// environment's, or the end of ctx; the result is then inconclusive, and its Dir, if set, has the history so far.
+func (r *Runner) Run(ctx context.Context, s scenario.Scenario) (result.Result, error) {
+	start := time.Now()
+	p, err := r.plan(s)
+	if err != nil {
+		return result.Result{}, err
+	}
+	u := &run{Runner: r, plan: p, result: result.Result{
+		Version: result.Version, Scenario: s.Name, Topology: s.Topology, Lock: s.Lock.Kind,
+	}}
+	report, err := u.decide(ctx)
+	if err != nil {
+		report = checkers.Report{Violations: []checkers.Violation{}, Reasons: []string{err.Error()}}
+	}
+	u.result.Report = report
+	u.result.Judge(s.Expect, s.Never)
+	u.result.Seconds = time.Since(start).Seconds()
+	if u.folder != "" {
+		err = errors.Join(err, u.folder.Save(u.result))
+	}
+	return u.result, err
+}
+
+// decide believes a stuck lock only if it recurs with no other trial running, since overload fakes one easily.
+func (u *run) decide(ctx context.Context) (checkers.Report, error) {
+	first, err := u.steadyTrial(ctx, u.company.RLocker())
+	if err != nil || !first.Has(checkers.Stuck) {
+		return first, err
+	}
+	u.note("the lock looked stuck, so the trial was repeated alone")
+	second, err := u.steadyTrial(ctx, &u.company)
+	if err != nil || second.Has(checkers.Stuck) {
+		return second, err
+	}
+	lead := fmt.Sprintf("the lock was stuck in attempt %d, and not when run again", u.attempts-1)
+	if i := slices.IndexFunc(first.Violations, func(v checkers.Violation) bool { return v.Kind != checkers.Stuck }); i >= 0 {
+		lead += fmt.Sprintf("; that attempt also showed %s", first.Violations[i].Kind)
+	}
+	if second.Reasons = append(second.Reasons, lead); second.Verdict == checkers.Safe {
+		second.Verdict = checkers.Inconclusive
+	}
+	return second, nil
+}
+
+// steadyTrial repeats the trial, slower each time, until the host has kept up with it.
+func (u *run) steadyTrial(ctx context.Context, company sync.Locker) (checkers.Report, error) {
+	company.Lock()
+	defer company.Unlock()
+	for stalls := 1; ; stalls++ {
+		stall, err := u.attempt(ctx)
+		if err != nil {
+			return checkers.Report{}, err
+		}
+		if stall == "" || stalls == maxStalls {
+			return u.check(ctx)
+		}
+		u.result.TimeScale = max(math.Floor(u.result.TimeScale/slowDown), 1)
+		u.note(fmt.Sprintf("%s, so the trial was repeated at time scale %v", stall, u.result.TimeScale))
+	}
+}
+
+func (u *run) note(text string) {
+	u.result.Notes = append(u.result.Notes, text)
+	if u.Logger != nil {
+		u.Logger.Info(u.Name + ": " + text)
+	}
+}

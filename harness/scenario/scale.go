@@ -1,0 +1,124 @@
+package scenario
+
+import (
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"time"
+)
+
+// What a host can honour: the shortest duration, and the shortest margin.
+const (
+	minDuration = 10 * time.Millisecond
+	minMargin   = 50 * time.Millisecond
+)
+
+// durations yields every duration in the scenario, with its path.
+func (s *Scenario) durations() iter.Seq2[string, *time.Duration] {
+	all := map[string]*time.Duration{
+		"lock.lease": &s.Lock.Lease, "lock.timeout": &s.Lock.Timeout, "workload.downstream": &s.Workload.Downstream,
+	}
+	for list, steps := range s.Workload.stepLists() {
+		for i, step := range steps {
+			if step.For != nil {
+				all[fmt.Sprintf("%s.%d.for", list, i)] = step.For
+			}
+		}
+	}
+	for i := range s.Faults {
+		all[fmt.Sprintf("faults.%d.by", i)], all[fmt.Sprintf("faults.%d.for", i)] = &s.Faults[i].By, &s.Faults[i].For
+	}
+	return func(yield func(string, *time.Duration) bool) {
+		for _, path := range slices.Sorted(maps.Keys(all)) {
+			if !yield(path, all[path]) {
+				return
+			}
+		}
+	}
+}
+
+// Scaled returns a copy in which every duration is divided by scale.
+func (s Scenario) Scaled(scale float64) Scenario {
+	s.Faults = slices.Clone(s.Faults)
+	s.Workload.Steps = cloneSteps(s.Workload.Steps)
+	s.Workload.StepsOf = maps.Clone(s.Workload.StepsOf)
+	for client, steps := range s.Workload.StepsOf {
+		s.Workload.StepsOf[client] = cloneSteps(steps)
+	}
+	for _, d := range s.durations() {
+		*d = time.Duration(float64(*d) / scale)
+	}
+	// Servers count leases in milliseconds. One cut short by rounding would look like a broken promise.
+	s.Lock.Lease = s.Lock.Lease.Round(time.Millisecond)
+	return s
+}
+
+func cloneSteps(steps []Step) []Step {
+	steps = slices.Clone(steps)
+	for i, step := range steps {
+		if step.For != nil {
+			steps[i].For = new(*step.For)
+		}
+	}
+	return steps
+}
+
+// Takes is how long the step is scripted to last.
+func (w Workload) Takes(step Step) time.Duration {
+	switch {
+	case step.Do != Acquire && step.For != nil:
+		return *step.For
+	case step.Do == Call:
+		return w.Downstream
+	}
+	return 0
+}
+
+// Margin is how near the scenario's outcome comes to turning on timing: the least gap between the lease
+// and a critical section (with or without each delay) or the length of a fault. It is at most the lease.
+func (s Scenario) Margin() time.Duration {
+	var sections []time.Duration
+	for _, steps := range s.Workload.stepLists() {
+		var held time.Duration
+		for _, step := range steps {
+			if held += s.Workload.Takes(step); step.Do == Extend || step.Do == Release {
+				sections = append(sections, held)
+			}
+			if step.Do == Acquire || step.Do == Extend {
+				held = 0
+			}
+		}
+	}
+	slices.Sort(sections)
+	sections = slices.Compact(sections)
+
+	margin := s.Lock.Lease
+	consider := func(d time.Duration) {
+		if gap := (s.Lock.Lease - d).Abs(); gap > 0 {
+			margin = min(margin, gap)
+		}
+	}
+	for _, section := range sections {
+		consider(section)
+		for _, f := range s.Faults {
+			consider(section + f.By)
+		}
+	}
+	for _, f := range s.Faults {
+		consider(f.For)
+	}
+	return margin
+}
+
+// MaxScale is the largest whole time scale that leaves the outcome as it would be in real time, and at least 1.
+// shortestLease is what the servers can honour, and unscaled is the real time that applying the faults takes.
+func (s Scenario) MaxScale(shortestLease, unscaled time.Duration) float64 {
+	scale := min(s.Lock.Lease/shortestLease, s.Margin()/max(minMargin, 2*unscaled))
+	for _, d := range s.durations() {
+		if *d > 0 {
+			scale = min(scale, *d/minDuration)
+		}
+	}
+	return float64(max(scale, 1))
+}

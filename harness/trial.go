@@ -1,0 +1,165 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/checkers/history"
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+	"github.com/chaoslock/chaoslock/harness/workload"
+)
+
+const (
+	openTimeout = 30 * time.Second
+	openAtOnce  = 16
+)
+
+// trial is one pass through a scaled scenario. It is the faults.System that the nemesis acts on.
+type trial struct {
+	scenario.Scenario
+	kind  lock.Kind
+	scale float64
+	// unscaled is how long applying the faults is expected to take.
+	unscaled time.Duration
+
+	servers    *cluster.Cluster
+	downstream *workload.Downstream
+	clients    []*workload.Client
+}
+
+func (t *trial) run(ctx context.Context, historyPath string) (stall string, err error) {
+	if t.downstream, err = workload.StartDownstream(ctx); err != nil {
+		return "", err
+	}
+	defer t.downstream.Close()
+	var recorder *history.Recorder
+	if err = t.openClients(ctx); err == nil {
+		recorder, err = history.Create(historyPath, t.header())
+	}
+	if err != nil {
+		for _, c := range t.clients {
+			if c != nil {
+				c.Close()
+			}
+		}
+		return "", err
+	}
+
+	var board faults.Board
+	work := workload.New(t.Scenario, t.clients, t.downstream, &board, recorder)
+	nemesis := faults.Arm(ctx, t.Faults, t, &board, recorder)
+	longestStall := watchHost()
+	err = work.Run(ctx, t.patience())
+	stall = t.judgeTiming(longestStall(), nemesis.Finish())
+
+	if err = cmp.Or(context.Cause(ctx), err); err == nil {
+		err = t.servers.Healthy(ctx)
+	}
+	if err != nil {
+		recorder.Nemesis(history.Nemesis{F: history.Void, Value: err.Error()})
+	} else if stall != "" {
+		recorder.Nemesis(history.Nemesis{F: history.Void, Value: stall})
+	}
+	recorder.Nemesis(history.Nemesis{F: history.End, Value: "the run is over"})
+	return stall, errors.Join(err, recorder.Close())
+}
+
+func (t *trial) openClients(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, openTimeout)
+	defer cancel()
+	t.clients = make([]*workload.Client, t.Workload.Clients)
+	var opening errgroup.Group
+	opening.SetLimit(openAtOnce)
+	for id := range t.clients {
+		links, err := t.servers.Connect()
+		if err != nil {
+			return cmp.Or(opening.Wait(), err)
+		}
+		opening.Go(func() error { return t.open(ctx, id, links) })
+	}
+	return opening.Wait()
+}
+
+func (t *trial) open(ctx context.Context, id int, links []*faults.Link) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("opening %s for client %d panicked: %v", t.kind.Name, id, p)
+		}
+	}()
+	config := lock.Config{Client: id, Topology: t.Topology, Lease: t.Lock.Lease, Timeout: t.Lock.ReplyTimeout()}
+	for _, l := range links {
+		config.Endpoints = append(config.Endpoints, l.Addr())
+	}
+	l, err := t.kind.Open(ctx, config)
+	if err != nil {
+		return fmt.Errorf("opening %s for client %d: %w", t.kind.Name, id, err)
+	}
+	t.clients[id] = workload.NewClient(id, l, links)
+	extends := slices.ContainsFunc(t.Workload.StepsFor(id), func(s scenario.Step) bool { return s.Do == scenario.Extend })
+	if _, can := l.(lock.Extender); extends && !can {
+		return t.ErrorAt("lock.kind", fmt.Errorf("client %d has an extend step, and %s cannot extend", id, t.kind.Name))
+	}
+	return nil
+}
+
+func (t *trial) header() history.Header {
+	renewer, ok := t.clients[0].Lock.(lock.Renewer)
+	_, reportsLoss := t.clients[0].Lock.(lock.LossReporter)
+	return history.Header{
+		Model: "lease", Lease: t.Lock.Lease, Renews: ok && renewer.Renews(), ReportsLoss: reportsLoss,
+		Stock: &t.Workload.Stock, TimeScale: t.scale, Run: true,
+	}
+}
+
+// patience is how long no step may finish before the run is ended: past all that the scenario scripts,
+// and then long enough to show that the lock is stuck.
+func (t *trial) patience() time.Duration {
+	var scripted time.Duration
+	for id := range t.clients {
+		for _, step := range t.Workload.StepsFor(id) {
+			scripted = max(scripted, t.Workload.Takes(step))
+		}
+	}
+	for _, f := range t.Faults {
+		const roundTrips = 8 // one step can meet a delay several times, and in both directions
+		scripted += roundTrips*f.By + f.For
+	}
+	return scripted + t.unscaled + t.Lock.ReplyTimeout() + checkers.StuckAfter(t.Lock.Lease)
+}
+
+// Target resolves the names that plan.checkTarget allows.
+func (t *trial) Target(name string) faults.Target {
+	if id, ok := scenario.ClientTarget(name); ok {
+		return faults.Target{Links: t.clients[id].Links, Node: t.clients[id], Clients: []string{strconv.Itoa(id)}}
+	}
+	if name == scenario.Downstream {
+		return faults.Target{Links: []*faults.Link{t.downstream.Link}, Clients: []string{}}
+	}
+	return t.servers.Target(name)
+}
+
+func (t *trial) Touched() []string {
+	if t.servers.FrontDown() {
+		return nil
+	}
+	touched := []string{}
+	for id, c := range t.clients {
+		if c.Touched() {
+			touched = append(touched, strconv.Itoa(id))
+		}
+	}
+	return touched
+}
+
+func (t *trial) Degraded() bool { return t.servers.Degraded() }

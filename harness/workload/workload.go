@@ -1,0 +1,129 @@
+// Package workload takes each client through its steps, against the resources that the lock guards,
+// and records what it sees.
+package workload
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+)
+
+const (
+	key = "sku:1"
+	// stopGrace is how long a lock has to return once its context has ended and its links are cut.
+	stopGrace = 5 * time.Second
+)
+
+var errIdle = errors.New("the run ended, since nothing more was happening")
+
+// Workload is one trial's clients and what they share.
+type Workload struct {
+	spec       scenario.Workload
+	clients    []*Client
+	recorder   *history.Recorder
+	board      *faults.Board
+	downstream *Downstream
+	stock      *stock
+
+	// retry is the pause between tries at the lock.
+	retry time.Duration
+	// events holds a channel for each wait's trigger.
+	events map[*faults.Trigger]<-chan struct{}
+	// lead closes when the other clients may follow client 0.
+	lead      chan struct{}
+	closeLead func()
+	// steps counts finished steps, as the sign of progress.
+	steps atomic.Int64
+}
+
+// New prepares a scaled scenario's workload. Call it before anything is announced on the board.
+func New(s scenario.Scenario, clients []*Client, downstream *Downstream, board *faults.Board, recorder *history.Recorder) *Workload {
+	w := &Workload{
+		spec: s.Workload, clients: clients, recorder: recorder, board: board, downstream: downstream,
+		stock: &stock{left: s.Workload.Stock, fencing: s.Workload.Fencing},
+		// Often enough to find any opening, but not so often that a crowd's polling swamps the host.
+		retry:  max(min(s.Lock.Lease/20, s.Margin()/5), time.Duration(len(clients))*500*time.Microsecond),
+		events: map[*faults.Trigger]<-chan struct{}{},
+		lead:   make(chan struct{}),
+	}
+	w.closeLead = sync.OnceFunc(func() { close(w.lead) })
+	if w.spec.Start == scenario.Together {
+		w.closeLead()
+	}
+	for _, c := range clients {
+		c.join(w)
+		for _, step := range w.spec.StepsFor(c.id) {
+			if step.Until != nil && w.events[step.Until] == nil {
+				w.events[step.Until] = board.On(*step.Until, nil)
+			}
+		}
+	}
+	return w
+}
+
+// Run returns when every client is done, when ctx ends, or when no step has finished for as long as patience.
+// It closes the clients, and ends the history with a read of the stock. An error means that a lock panicked or hung.
+func (w *Workload) Run(ctx context.Context, patience time.Duration) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	results := make(chan error, len(w.clients))
+	for _, c := range w.clients {
+		go func() { results <- c.run(ctx) }()
+	}
+
+	var errs []error
+	const looks = 20
+	look := time.NewTicker(patience / looks)
+	defer look.Stop()
+	stopping, seen, idleLooks := ctx.Done(), int64(0), 0
+	var gaveUp <-chan time.Time
+	for running := len(w.clients); running > 0; {
+		select {
+		case err := <-results:
+			if running--; err != nil {
+				errs = append(errs, err)
+				stop(err)
+			}
+		case <-look.C:
+			if steps := w.steps.Load(); steps != seen {
+				seen, idleLooks = steps, 0
+			} else if idleLooks++; idleLooks >= looks {
+				stop(errIdle)
+			}
+		case <-stopping:
+			stopping, gaveUp = nil, time.After(stopGrace)
+			for _, c := range w.clients {
+				c.sever() // not every client library gives up a read when its context ends
+			}
+		case <-gaveUp:
+			return fmt.Errorf("the lock ignores its context: %d of its calls had not returned %v after the run ended", running, stopGrace)
+		}
+	}
+	w.noteUnfinished()
+	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.Invoke, F: history.Read, Key: key})
+	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.OK, F: history.Read, Key: key, Value: new(w.stock.audit())})
+	return errors.Join(errs...)
+}
+
+func (w *Workload) noteUnfinished() {
+	const most = 3
+	n := 0
+	for _, c := range w.clients {
+		if c.unfinished == "" {
+			continue
+		}
+		if n++; n <= most {
+			w.recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: fmt.Sprintf("client %d was still %s when the run ended", c.id, c.unfinished)})
+		}
+	}
+	if n > most {
+		w.recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: fmt.Sprintf("%d more clients had not finished", n-most)})
+	}
+}
