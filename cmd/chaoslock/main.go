@@ -1,0 +1,88 @@
+// Command chaoslock puts a distributed lock through faults on real servers, and checks what its clients saw.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chaoslock/chaoslock/harness/report"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+)
+
+// The exit statuses, besides 0 for safe or as expected.
+const (
+	statusViolation = 1
+	statusBadInput  = 2
+	statusNoVerdict = 3
+)
+
+// exit ends the program with a status, and a message unless the output has said it all.
+// Any other error, such as cobra's own, is bad input.
+type exit struct {
+	status int
+	err    error
+}
+
+func (e exit) Error() string { return fmt.Sprint(e.err) }
+
+// failed blames the environment for err, unless the scenario is at fault. It passes nil through.
+func failed(err error) error {
+	if _, badInput := errors.AsType[*scenario.Error](err); err == nil || badInput {
+		return err
+	}
+	return exit{statusNoVerdict, err}
+}
+
+func main() { os.Exit(execute()) }
+
+func execute() int {
+	// A closed pipe must be an error like any other, so that the servers are still removed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+
+	root := &cobra.Command{
+		Use:   "chaoslock",
+		Short: "Put a distributed lock through faults on real servers, and check what its clients saw",
+		Long: `chaoslock puts a distributed lock through faults on real servers, and checks what its clients saw.
+
+Exit status: 0 safe or as expected; 1 a violation or an unmet expectation;
+2 bad input; 3 no verdict (inconclusive, or the environment failed).`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(listCommand(), showCommand(), runCommand(), doctorCommand(), cleanCommand())
+
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	e, ok := errors.AsType[exit](err)
+	if !ok {
+		e = exit{statusBadInput, err}
+	}
+	if e.err != nil {
+		for line := range strings.Lines("chaoslock: " + strings.TrimSpace(e.err.Error())) {
+			fmt.Fprintln(os.Stderr, report.Plain(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "  ")))
+		}
+	}
+	return e.status
+}
+
+// printJSON writes v on one line.
+func printJSON(w io.Writer, v any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	return enc.Encode(v)
+}

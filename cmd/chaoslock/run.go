@@ -1,0 +1,176 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/harness"
+	"github.com/chaoslock/chaoslock/harness/report"
+	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+	"github.com/chaoslock/chaoslock/suites"
+	"github.com/chaoslock/chaoslock/suites/locks"
+)
+
+type runFlags struct {
+	serverFlags
+	all, json bool
+	sets      []string
+	repeat    int
+	timeScale float64
+	out       string
+}
+
+func runCommand() *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run NAME|FILE...",
+		Short: "Run scenarios on real servers, and check their histories",
+		Example: `  chaoslock run lease-expiry
+  chaoslock run lease-expiry --set lock.kind=redis-watchdog --set 'expect=[]'
+  chaoslock run incident.yaml --repeat 20 --json`,
+		RunE: f.run,
+	}
+	f.add(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&f.all, "all", false, "run every built-in scenario")
+	flags.StringArrayVar(&f.sets, "set", nil, "change a field, given as `PATH=VALUE`, such as lock.lease=120s or faults.0.by=5s")
+	flags.IntVar(&f.repeat, "repeat", 1, "run each scenario `N` times")
+	flags.Float64Var(&f.timeScale, "time-scale", 0, "divide durations by at most `N`; 1 is real time (default: as much as keeps the outcome)")
+	flags.StringVar(&f.out, "out", "chaoslock-runs", "save each run in a folder under `DIR`")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object for each trial")
+	return cmd
+}
+
+func (f *runFlags) run(cmd *cobra.Command, args []string) (err error) {
+	if f.all {
+		args = append(suites.Names(), args...)
+	}
+	switch {
+	case len(args) == 0:
+		return errors.New("name a scenario or a file, or give --all; `chaoslock list` has the built-in ones")
+	case f.repeat < 1:
+		return fmt.Errorf("--repeat is %d, and must be at least 1", f.repeat)
+	case cmd.Flags().Changed("time-scale") && (f.timeScale < 1 || math.IsNaN(f.timeScale)):
+		return fmt.Errorf("--time-scale is %v, and must be at least 1, which is real time", f.timeScale)
+	case f.out == "":
+		return errors.New("--out is empty; name a folder")
+	}
+	pool, err := f.pool(cmd)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := pool.Close(); closeErr != nil {
+			progress(cmd).Error(closeErr.Error())
+			if err == nil {
+				err = exit{status: statusNoVerdict}
+			}
+		}
+	}()
+	runner := &harness.Runner{Locks: locks.All(), Pool: pool, Out: f.out, TimeScale: f.timeScale, Logger: progress(cmd)}
+
+	scenarios := make([]scenario.Scenario, len(args))
+	for i, arg := range args {
+		if scenarios[i], err = load(arg, f.sets); err == nil {
+			err = runner.Validate(scenarios[i])
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return f.runAll(cmd.Context(), cmd.OutOrStdout(), runner, scenarios)
+}
+
+// load takes a built-in scenario's name for that scenario, and anything else that looks like a path for a file.
+func load(arg string, sets []string) (scenario.Scenario, error) {
+	if slices.Contains(suites.Names(), arg) {
+		return suites.Load(arg, sets...)
+	}
+	file, err := os.Open(arg)
+	if errors.Is(err, os.ErrNotExist) && !strings.ContainsAny(arg, "./") {
+		return suites.Load(arg, sets...)
+	} else if err != nil {
+		return scenario.Scenario{}, err
+	}
+	defer file.Close()
+	return scenario.Parse(arg, file, sets...)
+}
+
+func (f *runFlags) runAll(ctx context.Context, w io.Writer, runner *harness.Runner, scenarios []scenario.Scenario) error {
+	var t tally
+	for _, s := range scenarios {
+		for range f.repeat {
+			r, err := runner.Run(ctx, s)
+			if err != nil {
+				return t.abort(r, err)
+			}
+			if err := f.print(w, r, t.total() == 0); err != nil {
+				return failed(err)
+			}
+			t.add(r)
+		}
+	}
+	if t.total() > 1 && !f.json {
+		fmt.Fprintf(w, "\n%d of %d trials as expected; %d not; %d inconclusive\n", t.expected, t.total(), t.unexpected, t.inconclusive)
+	}
+	return t.status()
+}
+
+// print gives repeats that went as expected a line each, and the rest in full.
+func (f *runFlags) print(w io.Writer, r result.Result, first bool) error {
+	switch {
+	case f.json:
+		return printJSON(w, r)
+	case f.repeat > 1 && r.AsExpected:
+		return report.Brief(w, r)
+	case !first:
+		fmt.Fprintln(w)
+	}
+	return report.Run(w, r)
+}
+
+type tally struct{ expected, unexpected, inconclusive int }
+
+func (t *tally) total() int { return t.expected + t.unexpected + t.inconclusive }
+
+func (t *tally) add(r result.Result) {
+	switch {
+	case r.AsExpected:
+		t.expected++
+	case r.Verdict == checkers.Inconclusive:
+		t.inconclusive++
+	default:
+		t.unexpected++
+	}
+}
+
+func (t *tally) status() error {
+	switch {
+	case t.unexpected > 0:
+		return exit{status: statusViolation}
+	case t.inconclusive > 0:
+		return exit{status: statusNoVerdict}
+	}
+	return nil
+}
+
+// abort ends the command early. What was found before still decides the status.
+func (t *tally) abort(r result.Result, err error) error {
+	if _, badInput := errors.AsType[*scenario.Error](err); r.Dir != "" && !badInput {
+		err = fmt.Errorf("%w\nthe run so far is in %s", err, r.Dir)
+	}
+	if t.unexpected > 0 {
+		return exit{statusViolation, err}
+	}
+	return failed(err)
+}

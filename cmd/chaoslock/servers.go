@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/report"
+)
+
+// serverFlags are shared by the commands that need servers.
+type serverFlags struct {
+	runtime string
+	images  map[string]string
+}
+
+func (f *serverFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.runtime, "runtime", "", "docker or process (default: docker if it is usable)")
+	cmd.Flags().StringToStringVar(&f.images, "image", nil, "use another image, given as `SERVER=REF`, such as redis=redis:6.2")
+}
+
+func (f *serverFlags) chosen() cluster.Runtime { return cluster.Runtime(strings.ToLower(f.runtime)) }
+
+func (f *serverFlags) pool(cmd *cobra.Command) (*cluster.Pool, error) {
+	return cluster.NewPool(cluster.Options{Runtime: f.chosen(), Images: f.images, Logger: progress(cmd)})
+}
+
+// progress logs to stderr, in plain lines.
+func progress(cmd *cobra.Command) *slog.Logger {
+	return slog.New(plainLines{slog.NewTextHandler(io.Discard, nil), cmd.ErrOrStderr()})
+}
+
+type plainLines struct {
+	slog.Handler
+	w io.Writer
+}
+
+func (h plainLines) Handle(_ context.Context, r slog.Record) error {
+	text := r.Message
+	for attr := range r.Attrs {
+		text += ": " + attr.Value.String()
+	}
+	_, err := fmt.Fprintln(h.w, report.Plain(text))
+	return err
+}

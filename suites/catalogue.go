@@ -1,0 +1,45 @@
+// Package suites is the catalogue: the scenarios that ship with chaoslock. Its tests, under the chaos tag, run them all.
+package suites
+
+import (
+	"bytes"
+	"embed"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/chaoslock/chaoslock/harness/scenario"
+	"github.com/chaoslock/chaoslock/internal/suggest"
+)
+
+//go:embed catalogue/*.yaml
+var files embed.FS
+
+// Names lists the scenarios, in alphabetical order.
+func Names() []string {
+	names, _ := fs.Glob(files, "catalogue/*.yaml") // the pattern is well formed
+	for i, name := range names {
+		names[i] = strings.TrimSuffix(path.Base(name), ".yaml")
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Source returns a scenario's file.
+func Source(name string) ([]byte, error) {
+	data, err := files.ReadFile("catalogue/" + strings.ToLower(name) + ".yaml")
+	if err != nil {
+		return nil, suggest.Unknown("scenario", name, Names())
+	}
+	return data, nil
+}
+
+// Load returns a scenario, with each PATH=VALUE in sets applied.
+func Load(name string, sets ...string) (scenario.Scenario, error) {
+	data, err := Source(name)
+	if err != nil {
+		return scenario.Scenario{}, err
+	}
+	return scenario.Parse(strings.ToLower(name)+".yaml", bytes.NewReader(data), sets...)
+}
