@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -81,13 +82,15 @@ func (p *redisPair) follow(ctx context.Context) error {
 			return err
 		}
 		return withRedis(ctx, primary.addr, func(c *redis.Client) error {
-			if err := c.Set(ctx, "chaoslock:canary", time.Now().UnixNano(), 0).Err(); err != nil {
-				return err
+			for range 2 { // the first may have gone in the snapshot, which says nothing of the stream
+				if err := c.Incr(ctx, "chaoslock:canary").Err(); err != nil {
+					return err
+				}
+				if n, err := c.Wait(ctx, 1, 10*time.Millisecond).Result(); err != nil || n < 1 {
+					return cmp.Or(err, fmt.Errorf("%s does not replicate through the link at %s", replica.name, net.JoinHostPort(p.dialHost, port)))
+				}
 			}
-			if n, err := c.Wait(ctx, 1, 10*time.Millisecond).Result(); err != nil || n == 1 {
-				return err
-			}
-			return fmt.Errorf("%s does not replicate through the link at %s", replica.name, net.JoinHostPort(p.dialHost, port))
+			return nil
 		})
 	})
 	if err != nil && p.Runtime == Docker && ctx.Err() == nil {

@@ -1,0 +1,26 @@
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.PHONY: build demo test setup lint
+
+build:
+	go build -o bin/chaoslock ./cmd/chaoslock
+
+# The incident, and then its fix.
+demo: build
+	@scripts/setup any redis
+	bin/chaoslock run lease-expiry lease-renewed
+
+# Every server, on every runtime that this machine can have.
+setup: build
+	@scripts/setup all redis zookeeper
+
+# One package at a time: trials are timed, and a neighbour that hogs the cores makes them slow down and repeat.
+test: setup
+	go test -tags chaos -p 1 -count=1 -timeout 18m ./...
+
+lint: bin/golangci-lint
+	go vet -tags chaos ./...
+	bin/golangci-lint run
+
+bin/golangci-lint:
+	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)
