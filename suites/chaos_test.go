@@ -1,0 +1,47 @@
+//go:build chaos
+
+package suites_test
+
+import (
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/chaoslock/chaoslock/harness"
+	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/report"
+	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/internal/testpool"
+	"github.com/chaoslock/chaoslock/suites"
+	"github.com/chaoslock/chaoslock/suites/locks"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func describe(r result.Result) string {
+	var text strings.Builder
+	_ = report.Run(&text, r)
+	return text.String()
+}
+
+// Each scenario runs twice, since the second meets servers that the first has used.
+func TestCatalogue(t *testing.T) {
+	testpool.Each(t, nil, func(t *testing.T, runtime cluster.Runtime, pool *cluster.Pool) {
+		for _, name := range suites.Names() {
+			t.Run(name, func(t *testing.T) {
+				s, err := suites.Load(name)
+				if err != nil {
+					t.Fatal(err)
+				}
+				testpool.New(t, runtime, s.Topology)
+				runner := harness.Runner{Locks: locks.All(), Pool: pool, Out: t.ArtifactDir()}
+				for range 2 {
+					if r, err := runner.Run(t.Context(), s); err != nil || !r.AsExpected || len(r.Reasons) > 0 || r.Runtime != string(runtime) {
+						t.Fatalf("%v\n%s", err, describe(r))
+					}
+				}
+			})
+		}
+	})
+}

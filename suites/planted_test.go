@@ -1,0 +1,176 @@
+//go:build chaos
+
+package suites_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/harness"
+	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+	"github.com/chaoslock/chaoslock/internal/testpool"
+	"github.com/chaoslock/chaoslock/suites"
+	"github.com/chaoslock/chaoslock/suites/locks"
+)
+
+// planted is a Redis lock that releases with a bare DEL, and makes one more mistake if asked.
+type planted struct {
+	*redis.Client
+	lock.Config
+	acquire func(context.Context, planted, string) (lock.Grant, error)
+}
+
+func (l planted) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
+	return l.acquire(ctx, l, r.Key)
+}
+
+func (l planted) set(ctx context.Context, key string, lease time.Duration) error {
+	return refusal(l.SetNX(ctx, key, 1, lease).Result())
+}
+
+func (l planted) Release(ctx context.Context, key string) error {
+	n, err := l.Del(ctx, key).Result()
+	return refusal(n == 1, err)
+}
+
+func refusal(ok bool, err error) error {
+	if err == nil && !ok {
+		return lock.ErrRefused
+	}
+	return err
+}
+
+func plant(name string, acquire func(context.Context, planted, string) (lock.Grant, error)) lock.Kind {
+	return lock.Kind{Name: name, Topologies: []string{"redis"}, Open: func(ctx context.Context, c lock.Config) (lock.Lock, error) {
+		client := redis.NewClient(&redis.Options{Addr: c.Endpoints[0], MaxRetries: -1})
+		return planted{client, c, acquire}, client.Ping(ctx).Err()
+	}}
+}
+
+func plantedLocks() []lock.Kind {
+	var trials atomic.Int32
+	return []lock.Kind{
+		plant("bare-del", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			return lock.Grant{}, l.set(ctx, key, l.Lease)
+		}),
+		plant("no-expiry", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			return lock.Grant{}, l.set(ctx, key, 0)
+		}),
+		plant("no-expiry-once", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			if l.Config.Client == 0 && trials.Add(1) == 1 {
+				return lock.Grant{}, l.set(ctx, key, 0)
+			}
+			return lock.Grant{}, l.set(ctx, key, l.Lease)
+		}),
+		plant("no-nx", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			return lock.Grant{}, l.Set(ctx, key, 1, l.Lease).Err()
+		}),
+		plant("falling-tokens", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			return lock.Grant{Token: int64(9 - l.Config.Client)}, l.set(ctx, key, l.Lease)
+		}),
+		plant("overpromising", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			return lock.Grant{ValidUntil: time.Now().Add(2 * l.Lease)}, l.set(ctx, key, l.Lease)
+		}),
+		plant("panicking", func(context.Context, planted, string) (lock.Grant, error) { panic("planted") }),
+		plant("server-stopping", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			if l.Config.Client == 1 {
+				return lock.Grant{}, errors.Join(lock.ErrRefused, l.ShutdownNoSave(ctx).Err())
+			}
+			return lock.Grant{}, l.set(ctx, key, l.Lease)
+		}),
+	}
+}
+
+const (
+	calm       = "faults=[]"
+	killHolder = "faults={when: {client: 0, after: acquire}, do: kill, on: client-0}"
+)
+
+// Each case edits a scenario of the catalogue, and gives the verdict, the exact violations, and words that the report must have.
+func TestTheVerdictFollowsTheFacts(t *testing.T) {
+	pool, _ := testpool.Quickest(t, "redis", "zookeeper")
+	fault := func(text string) string { return "faults={when: {client: 0, after: acquire}, " + text + "}" }
+	for _, c := range []struct {
+		name, base string
+		sets       []string
+		want, says string
+	}{
+		{"a longer lease", "lease-expiry", []string{"lock.lease=120s"}, "safe", "expected overlap, and found none"},
+		{"a lease that only just lasts", "lease-expiry", []string{"lock.lease=42s"}, "safe", ""},
+		{"a lease that only just does not", "lease-expiry", []string{"lock.lease=38s"}, "violated overlap lost-update", ""},
+		{"a longer session", "zk-session-expiry", []string{"lock.lease=60s", "faults.0.direction=replies"}, "safe", ""},
+		{"a failover with replication running", "redis-failover", []string{"lock.kind=redis-wait", "faults.0={do: delay, on: downstream, by: 1s}"}, "safe", ""},
+		{"extending by hand", "lease-expiry", []string{calm, "workload.downstream=20s", "workload.steps=[acquire, read, call, extend, call, write, release]"}, "safe", ""},
+		{"no lock around the write", "lease-expiry", []string{calm, "workload.stock=1", "workload.steps=[acquire, release, read, call, write]"}, "violated lost-update oversell", ""},
+		{"a crowd that buys it all", "lease-renewed", []string{calm, "workload={clients: 8, rounds: 3, stock: 20, downstream: 0s, start: together}"}, "safe", ""},
+		{"waiting for an event", "lease-expiry", []string{calm, "workload.steps_of.0=[acquire, read, {do: wait, until: {client: 1, after: write}}, write, release]"}, "violated overlap lost-update", ""},
+
+		{"a watchdog that is cut off", "lease-renewed", []string{"workload.downstream=45s", fault("do: partition, on: client-0, for: 40s")}, "violated overlap lost-update", "held traffic"},
+		{"a watchdog that is reset", "lease-renewed", []string{"workload.downstream=45s", fault("do: reset, on: client-0")}, "safe", "connections reset: 1"},
+		{"a watchdog whose client dies", "lease-renewed", []string{killHolder}, "safe", "client 0 has stopped"},
+		{"a server that restarts empty", "lease-expiry", []string{fault("do: restart, on: server")}, "violated overlap broken-promise not-linearizable lost-update", ""},
+		{"a ZooKeeper that is down for a while", "zk-holder-crash", []string{"faults={when: {client: 0, after: read}, do: kill, on: server, for: 1s}", "lock.lease=10s", "workload.downstream=1s"}, "safe", "has exited"},
+
+		{"a bare DEL", "lease-expiry", []string{"lock.kind=bare-del", "faults.0.until={client: 1, after: acquire}", "workload.steps_of.1=[acquire, {do: call, for: 20s}, release]"}, "violated overlap foreign-release", ""},
+		{"no expiry", "lease-expiry", []string{"lock.kind=no-expiry", killHolder}, "violated stuck", "repeated alone"},
+		{"stuck only once", "lease-expiry", []string{"lock.kind=no-expiry-once", killHolder}, "inconclusive", "not when run again"},
+		{"no NX", "lease-expiry", []string{"lock.kind=no-nx", calm}, "violated overlap broken-promise not-linearizable lost-update", ""},
+		{"falling tokens", "lease-expiry", []string{"lock.kind=falling-tokens", calm}, "violated token-order stale-write", ""},
+		{"a validity that is too long", "lease-expiry", []string{"lock.kind=overpromising", "workload.steps_of.1=[acquire, release]"}, "violated overlap broken-promise not-linearizable", ""},
+
+		{"a trigger that never fires", "lease-renewed", []string{"faults.0.when.nth=2"}, "inconclusive", "never fired"},
+		{"a fault that meets no traffic", "lease-renewed", []string{"faults.0.when={client: 1, after: write}"}, "inconclusive", "no traffic met it"},
+		{"a reset of nothing", "lease-renewed", []string{fault("do: reset, on: downstream")}, "inconclusive", "no connection was open"},
+		{"a single client", "lease-renewed", []string{"workload.clients=1"}, "inconclusive", "only one acquire"},
+		{"a server that stays dead", "lease-renewed", []string{fault("do: kill, on: server")}, "inconclusive", "client 1 was still waiting for the lock"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r, err := run(t, &harness.Runner{Pool: pool}, c.base, c.sets...)
+			got := r.Verdict.String()
+			for _, v := range r.Violations {
+				got += " " + string(v.Kind)
+			}
+			if err != nil || got != c.want || !strings.Contains(describe(r), c.says) {
+				t.Errorf("got %q, %v; want %q and the words %q\n%s", got, err, c.want, c.says, describe(r))
+			}
+		})
+	}
+}
+
+func run(t *testing.T, runner *harness.Runner, base string, sets ...string) (result.Result, error) {
+	t.Helper()
+	s, err := suites.Load(base, sets...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner.Locks, runner.Out = append(locks.All(), plantedLocks()...), t.ArtifactDir()
+	return runner.Run(t.Context(), s)
+}
+
+func TestAFailureOfTheRunIsAnErrorAndKeepsTheHistory(t *testing.T) {
+	pool, _ := testpool.Quickest(t, "redis")
+	for kind, want := range map[string]string{"panicking": "client 0 panicked: planted", "server-stopping": "no fault was aimed at it"} {
+		r, err := run(t, &harness.Runner{Pool: pool}, "lease-expiry", "lock.kind="+kind, calm, "workload.steps=[{do: acquire, for: 0s}, call, release]")
+		if err == nil || !strings.Contains(err.Error(), want) || r.Verdict != checkers.Inconclusive {
+			t.Errorf("%s: got %v, %v", kind, r.Verdict, err)
+		}
+		if saved, err := os.ReadFile(filepath.Join(r.Dir, result.HistoryFile)); err != nil || !strings.Contains(string(saved), want) {
+			t.Errorf("%s: the history is %s, %v", kind, saved, err)
+		}
+	}
+	_, err := run(t, &harness.Runner{Pool: pool}, "lease-expiry", "lock.kind=bare-del", "workload.steps=[acquire, extend]")
+	if _, badInput := errors.AsType[*scenario.Error](err); !badInput {
+		t.Errorf("extending a lock that cannot: %v", err)
+	}
+}
