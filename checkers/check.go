@@ -60,7 +60,9 @@ func Check(ctx context.Context, h *history.History) Report {
 	all := &scope{History: h, faults: newTimeline(h), lastOp: make([]*history.Op, len(h.Processes))}
 	byKey := make([][]history.Op, len(h.Keys))
 	for i, op := range h.Ops {
-		all.lastOp[op.Process] = &h.Ops[i]
+		if last := all.lastOp[op.Process]; last == nil || lastHeard(&h.Ops[i]) >= lastHeard(last) {
+			all.lastOp[op.Process] = &h.Ops[i]
+		}
 		byKey[op.Key] = append(byKey[op.Key], op)
 	}
 	for key, ops := range byKey {
@@ -111,16 +113,16 @@ func doubts(h *history.History) []string {
 	if len(h.Notes(history.End)) == 0 {
 		reasons = append(reasons, "the history stops before the run's end")
 	}
-	var answers [history.Info + 1]int
+	granted, answered := false, map[int32]bool{}
 	for _, op := range h.Ops {
-		if op.F == history.Acquire {
-			answers[op.Outcome]++
+		if op.F == history.Acquire && op.Outcome != history.Info {
+			granted, answered[op.Process] = granted || op.Outcome == history.OK, true
 		}
 	}
-	if answers[history.OK] == 0 {
+	if !granted {
 		reasons = append(reasons, "the lock was never granted")
-	} else if answers[history.OK]+answers[history.Fail] < 2 {
-		reasons = append(reasons, "the lock answered only one acquire, so it had nobody to keep out")
+	} else if len(answered) < 2 {
+		reasons = append(reasons, "the lock answered only one client, so it had nobody to keep out")
 	}
 	return reasons
 }

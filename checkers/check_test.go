@@ -48,6 +48,17 @@ func TestViolations(t *testing.T) {
 		{"a dead holder's lease was cut short", lease, "not-linearizable", `
 			0 acquire 0-1 ok
 			1 acquire 50-51 ok`},
+		{"a holder that was alive past its lease", lease, "overlap", `
+			0 acquire 0-1 ok
+			0 call 2- info
+			1 acquire 101-102 ok
+			0 alive 150`},
+		{"a restart, not a release that timed out, lost the lock", lease, "overlap", `
+			0 acquire 0-1 ok
+			1 acquire 101-102 ok
+			0 release 110-111 info
+			nemesis restart 115
+			1 release 120-121 fail`},
 		{"an unknown release may have freed it", lease, "", `
 			0 acquire 0-1 ok
 			0 release 5-6 info
@@ -226,7 +237,7 @@ func TestInconclusive(t *testing.T) {
 	for _, c := range []struct{ name, header, history, reason string }{
 		{"nothing succeeded", lease, "0 acquire 0-1 fail\n1 acquire 0-", "no operation succeeded"},
 		{"a run that was cut short", run, turns, "stops before"},
-		{"a single acquire", run, "0 acquire 0-1 ok\n1 acquire 2-3 info\n" + end, "only one acquire"},
+		{"a single acquire", run, "0 acquire 0-1 ok\n1 acquire 2-3 info\n" + end, "only one client"},
 		{"no grant", run, "0 acquire 0-1 fail\n1 acquire 2-3 fail\nauditor read 4-5 ok\n" + end, "never granted"},
 		{"a fault with no effect", run, turns + `nemesis doubt 8 "value":"no traffic"` + "\n" + end, "no traffic"},
 		{"a stall voids even a violation", run, overlap + `nemesis void 8 "value":"stalled"` + "\n" + end, "stalled"},

@@ -25,7 +25,7 @@ func foreignReleases(s *subject) iter.Seq[finding] {
 		for i := range s.holds {
 			victim := &s.holds[i]
 			suspects = stillToLand(suspects, victim.start())
-			if loss := s.firstLoss(i, refusals[victim.process()]); loss != nil {
+			if loss := s.firstLoss(i, refusals[victim.process()]); loss != nil && !s.faults.hitServers(span{victim.start(), loss.Return}) {
 				if release := culprit(suspects, victim, loss); release != nil && !yield(s.describeForeign(victim, release, loss)) {
 					return
 				}

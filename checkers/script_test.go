@@ -27,7 +27,7 @@ func script(t *testing.T, header, text string) *history.History {
 			continue
 		}
 		call, ret, _ := strings.Cut(words[2], "-")
-		if words[1] == "lost" {
+		if words[1] == "lost" || words[1] == "alive" {
 			event(call, "info", "")
 			continue
 		}

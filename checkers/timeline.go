@@ -47,3 +47,13 @@ func (t timeline) firstTouch(process string, within span) int64 {
 	}
 	return history.Never
 }
+
+// hitServers reports whether a fault that touches every client began within the span. It may have lost the lock by itself.
+func (t timeline) hitServers(within span) bool {
+	for n := range t.during(within) {
+		if n.Time >= within.from && n.Touched == nil {
+			return true
+		}
+	}
+	return false
+}

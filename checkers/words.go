@@ -76,6 +76,8 @@ func (s *scope) outcome(op *history.Op) string {
 		return "reads " + s.Text(op.Value)
 	case op.F == history.Write:
 		return "has written " + s.Text(op.Value)
+	case op.F == history.Alive:
+		return "is still running"
 	case op.F == history.Lost:
 		return "is told that it has lost the lock"
 	default:
@@ -85,7 +87,7 @@ func (s *scope) outcome(op *history.Op) string {
 
 // ending is the event with which a holder's belief ends.
 func (s *scope) ending(h *hold) Event {
-	if h.last.F == history.Release && h.last.Key == h.acquire.Key || h.end == h.last.Call {
+	if h.last.F == history.Release && h.last.Key == h.acquire.Key || h.last.F == history.Acquire && h.end == h.last.Call {
 		return s.called(h.last)
 	}
 	e := s.returned(h.last)

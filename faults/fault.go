@@ -109,7 +109,9 @@ type Replica interface {
 // Target is what a fault's On means at the moment that it fires.
 type Target struct {
 	Links []*Link
-	Node  Node
+	// Server is the address of the target, if it is a server. A fault on its links stays with it after a failover.
+	Server string
+	Node   Node
 	// Clients names those that a fault here touches. Nil means every client.
 	Clients []string
 }

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -19,6 +20,8 @@ type Rule struct {
 	Delay time.Duration
 	// Hold keeps back bytes, closes and new connections until the rule is lifted.
 	Hold bool
+	// Server, if set, limits the rule to connections to that address. A link that follows a failover leaves it behind.
+	Server string
 
 	hits atomic.Int64
 }
@@ -30,6 +33,9 @@ func (r *Rule) Hits() int64 { return r.hits.Load() }
 // Stock toxics will not do: they let a close through, and changing one on a busy link can hang.
 type gate struct {
 	done <-chan struct{}
+
+	// next is the server of the connection that is being started. The link sets it, for NewState.
+	next string
 
 	mu    sync.Mutex
 	state atomic.Pointer[gateState]
@@ -55,9 +61,23 @@ func (g *gate) change(edit func([]*Rule) []*Rule) {
 	close(old.replaced)
 }
 
+// NewState tells Pipe where its connection leads.
+func (g *gate) NewState() any { return g.next }
+
+// on yields the rules for a connection to server.
+func (s *gateState) on(server string) iter.Seq[*Rule] {
+	return func(yield func(*Rule) bool) {
+		for _, r := range s.rules {
+			if (r.Server == "" || r.Server == server) && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
 // delay is what the rules add to something that arrives now.
-func (s *gateState) delay() (total time.Duration) {
-	for _, r := range s.rules {
+func (s *gateState) delay(server string) (total time.Duration) {
+	for r := range s.on(server) {
 		if r.Delay > 0 {
 			r.hits.Add(1)
 			total += r.Delay
@@ -67,8 +87,8 @@ func (s *gateState) delay() (total time.Duration) {
 }
 
 // holds reports whether something that is due must stay.
-func (s *gateState) holds() (held bool) {
-	for _, r := range s.rules {
+func (s *gateState) holds(server string) (held bool) {
+	for r := range s.on(server) {
 		if r.Hold {
 			r.hits.Add(1)
 			held = true
@@ -78,8 +98,8 @@ func (s *gateState) holds() (held bool) {
 }
 
 // admit waits until a new connection may pass, and reports false if the link closes first.
-func (g *gate) admit() bool {
-	for s := g.state.Load(); s.holds(); s = g.state.Load() {
+func (g *gate) admit(server string) bool {
+	for s := g.state.Load(); s.holds(server); s = g.state.Load() {
 		select {
 		case <-s.replaced:
 		case <-g.done:
@@ -101,7 +121,7 @@ func (g *gate) Pipe(stub *toxics.ToxicStub) {
 	for {
 		chunk := <-stub.Input
 		if s := g.state.Load(); len(s.rules) > 0 {
-			if !g.drain(stub, parcel{chunk, time.Now().Add(s.delay())}) {
+			if !g.drain(stub, parcel{chunk, time.Now().Add(s.delay(stub.State.(string)))}) {
 				return
 			}
 			continue
@@ -116,7 +136,7 @@ func (g *gate) Pipe(stub *toxics.ToxicStub) {
 // drain passes on first, and all that queues behind it, in order and as the rules allow.
 // It reports whether the stream goes on.
 func (g *gate) drain(stub *toxics.ToxicStub, first parcel) bool {
-	queue, size := []parcel{first}, first.size()
+	queue, size, server := []parcel{first}, first.size(), stub.State.(string)
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for len(queue) > 0 {
@@ -124,7 +144,7 @@ func (g *gate) drain(stub *toxics.ToxicStub, first parcel) bool {
 		timer.Stop()
 		if wait := time.Until(head.due); wait > 0 {
 			timer.Reset(wait)
-		} else if !s.holds() {
+		} else if !s.holds(server) {
 			if head.chunk == nil {
 				return false
 			}
@@ -138,7 +158,7 @@ func (g *gate) drain(stub *toxics.ToxicStub, first parcel) bool {
 		}
 		select {
 		case chunk := <-input:
-			p := parcel{chunk, time.Now().Add(g.state.Load().delay())}
+			p := parcel{chunk, time.Now().Add(g.state.Load().delay(server))}
 			queue, size = append(queue, p), size+p.size()
 		case <-timer.C:
 		case <-s.replaced:

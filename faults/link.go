@@ -101,10 +101,11 @@ func NewLink(host string, upstream func() string) (*Link, error) {
 func (l *Link) serve(ctx context.Context, conn net.Conn) {
 	caller := l.track(conn, true)
 	defer l.forget(caller)
-	if caller == nil || !l.gates[Requests].admit() {
+	addr := l.upstream()
+	if caller == nil || !l.gates[Requests].admit(addr) {
 		return
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", l.upstream())
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
 	if err != nil {
 		return
 	}
@@ -114,8 +115,11 @@ func (l *Link) serve(ctx context.Context, conn net.Conn) {
 		return
 	}
 	name := caller.RemoteAddr().String()
+	l.mu.Lock()
+	l.gates[Requests].next, l.gates[Replies].next = addr, addr
 	l.proxy.Toxics.StartLink(l.server, name+">", caller, sink{server}, stream.Upstream)
 	l.proxy.Toxics.StartLink(l.server, name+"<", server, sink{caller}, stream.Downstream)
+	l.mu.Unlock()
 	<-server.closed
 	<-caller.closed
 }
@@ -161,9 +165,14 @@ func (l *Link) Add(direction Direction, rule *Rule) (lift func()) {
 	}
 }
 
-// Impaired reports whether any rule is in force.
+// Impaired reports whether any rule stands between the caller and its present server.
 func (l *Link) Impaired() bool {
-	return len(l.gates[Requests].state.Load().rules)+len(l.gates[Replies].state.Load().rules) > 0
+	for _, g := range l.gates {
+		for range g.state.Load().on(l.upstream()) {
+			return true
+		}
+	}
+	return false
 }
 
 // Reset sends an RST to both ends of every open connection, and returns how many connections there were.

@@ -86,6 +86,9 @@ func (u *run) check(ctx context.Context) (checkers.Report, error) {
 	if err != nil {
 		return checkers.Report{}, fmt.Errorf("%s: %w", file.Name(), err)
 	}
+	if u.Tied() && !h.Header.Renews {
+		u.note("a hold can last exactly as long as the lease, so chance may decide the verdict")
+	}
 	u.result.Effects = h.Notes(history.Effect)
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()

@@ -61,6 +61,9 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 	nemesis := faults.Arm(ctx, t.Faults, t, &board, recorder)
 	longestStall := watchHost()
 	err = work.Run(ctx, t.patience())
+	if errors.Is(err, workload.ErrNoToken) {
+		err = t.ErrorAt("workload.fencing", fmt.Errorf("%w, and %s gives none", workload.ErrNoToken, t.kind.Name))
+	}
 	stall = t.judgeTiming(longestStall(), nemesis.Finish())
 
 	if err = cmp.Or(context.Cause(ctx), err); err == nil {

@@ -115,6 +115,9 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"no lock around the write", "lease-expiry", []string{calm, "workload.stock=1", "workload.steps=[acquire, release, read, call, write]"}, "violated lost-update oversell", ""},
 		{"a crowd that buys it all", "lease-renewed", []string{calm, "workload={clients: 8, rounds: 3, stock: 20, downstream: 0s, start: together}"}, "safe", ""},
 		{"waiting for an event", "lease-expiry", []string{calm, "workload.steps_of.0=[acquire, read, {do: wait, until: {client: 1, after: write}}, write, release]"}, "violated overlap lost-update", ""},
+		{"a live holder that only waits is not a stuck lock", "lease-renewed", []string{calm, "workload.steps_of.0=[acquire, {do: wait, until: {client: 1, after: write}}]"}, "inconclusive", "client 0 was still waiting for"},
+		{"a holder that waits past its lease and then dies", "lease-expiry", []string{"workload.steps_of.0=[acquire, {do: wait, for: 40s}, release]", "faults={when: {client: 0, before: release}, do: kill, on: client-0}"}, "violated overlap", ""},
+		{"a primary that is cut off and replaced", "redis-failover", []string{"faults.1={do: partition, for: 15s}", "faults.3={do: delay, on: downstream, by: 1s}"}, "violated overlap broken-promise not-linearizable lost-update", ""},
 
 		{"a watchdog that is cut off", "lease-renewed", []string{"workload.downstream=45s", fault("do: partition, on: client-0, for: 40s")}, "violated overlap lost-update", "held traffic"},
 		{"a watchdog that is reset", "lease-renewed", []string{"workload.downstream=45s", fault("do: reset, on: client-0")}, "safe", "connections reset: 1"},
@@ -125,14 +128,14 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"a bare DEL", "lease-expiry", []string{"lock.kind=bare-del", "faults.0.until={client: 1, after: acquire}", "workload.steps_of.1=[acquire, {do: call, for: 20s}, release]"}, "violated overlap foreign-release", ""},
 		{"no expiry", "lease-expiry", []string{"lock.kind=no-expiry", killHolder}, "violated stuck", "repeated alone"},
 		{"stuck only once", "lease-expiry", []string{"lock.kind=no-expiry-once", killHolder}, "inconclusive", "not when run again"},
-		{"no NX", "lease-expiry", []string{"lock.kind=no-nx", calm}, "violated overlap broken-promise not-linearizable lost-update", ""},
+		{"no NX", "lease-expiry", []string{"lock.kind=no-nx", calm, "workload.steps_of.1=[acquire, release]"}, "violated overlap broken-promise not-linearizable", ""},
 		{"falling tokens", "lease-expiry", []string{"lock.kind=falling-tokens", calm}, "violated token-order stale-write", ""},
 		{"a validity that is too long", "lease-expiry", []string{"lock.kind=overpromising", "workload.steps_of.1=[acquire, release]"}, "violated overlap broken-promise not-linearizable", ""},
 
 		{"a trigger that never fires", "lease-renewed", []string{"faults.0.when.nth=2"}, "inconclusive", "never fired"},
 		{"a fault that meets no traffic", "lease-renewed", []string{"faults.0.when={client: 1, after: write}"}, "inconclusive", "no traffic met it"},
 		{"a reset of nothing", "lease-renewed", []string{fault("do: reset, on: downstream")}, "inconclusive", "no connection was open"},
-		{"a single client", "lease-renewed", []string{"workload.clients=1"}, "inconclusive", "only one acquire"},
+		{"a single client", "lease-renewed", []string{"workload.clients=1"}, "inconclusive", "only one client"},
 		{"a server that stays dead", "lease-renewed", []string{fault("do: kill, on: server")}, "inconclusive", "client 1 was still waiting for the lock"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -169,8 +172,10 @@ func TestAFailureOfTheRunIsAnErrorAndKeepsTheHistory(t *testing.T) {
 			t.Errorf("%s: the history is %s, %v", kind, saved, err)
 		}
 	}
-	_, err := run(t, &harness.Runner{Pool: pool}, "lease-expiry", "lock.kind=bare-del", "workload.steps=[acquire, extend]")
-	if _, badInput := errors.AsType[*scenario.Error](err); !badInput {
-		t.Errorf("extending a lock that cannot: %v", err)
+	for _, set := range []string{"workload.steps=[acquire, extend]", "workload.fencing=true"} {
+		_, err := run(t, &harness.Runner{Pool: pool}, "lease-expiry", "lock.kind=bare-del", set)
+		if _, badInput := errors.AsType[*scenario.Error](err); !badInput {
+			t.Errorf("%s, on a lock that cannot: %v", set, err)
+		}
 	}
 }

@@ -71,7 +71,7 @@ func (b *builder) finish() (*History, error) {
 	for _, e := range b.halves {
 		at := inFlight[e.process]
 		switch {
-		case e.f == Lost: // told to the client, whatever it is doing
+		case e.f.instant():
 			op := b.begin(e)
 			op.Return, op.ReturnLine, op.Outcome = e.time, e.line, OK
 			ops = append(ops, op)

@@ -57,11 +57,15 @@ const (
 	Write
 	CAS
 	Call
+	Alive
 )
 
-var funcNames = [...]string{"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call"}
+var funcNames = [...]string{"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call", "alive"}
 
 func (f Func) String() string { return funcNames[f] }
+
+// instant reports whether f is a single event, which may come while an operation is in flight.
+func (f Func) instant() bool { return f == Lost || f == Alive }
 
 // Auditor is the process that reads the guarded data once the clients are done.
 const Auditor = -1

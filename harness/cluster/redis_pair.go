@@ -124,7 +124,7 @@ func (p *redisPair) target(name string) faults.Target {
 	if name == "replica" || name == "replication" {
 		return faults.Target{Links: []*faults.Link{replication}, Node: promotable{replica, p}, Clients: []string{}}
 	}
-	return faults.Target{Links: append(p.clientLinks(), replication), Node: primary}
+	return faults.Target{Links: append(p.clientLinks(), replication), Server: primary.addr, Node: primary}
 }
 
 func (p *redisPair) close() {

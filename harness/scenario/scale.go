@@ -75,42 +75,6 @@ func (w Workload) Takes(step Step) time.Duration {
 	return 0
 }
 
-// Margin is how near the scenario's outcome comes to turning on timing: the least gap between the lease
-// and a critical section (with or without each delay) or the length of a fault. It is at most the lease.
-func (s Scenario) Margin() time.Duration {
-	var sections []time.Duration
-	for _, steps := range s.Workload.stepLists() {
-		var held time.Duration
-		for _, step := range steps {
-			if held += s.Workload.Takes(step); step.Do == Extend || step.Do == Release {
-				sections = append(sections, held)
-			}
-			if step.Do == Acquire || step.Do == Extend {
-				held = 0
-			}
-		}
-	}
-	slices.Sort(sections)
-	sections = slices.Compact(sections)
-
-	margin := s.Lock.Lease
-	consider := func(d time.Duration) {
-		if gap := (s.Lock.Lease - d).Abs(); gap > 0 {
-			margin = min(margin, gap)
-		}
-	}
-	for _, section := range sections {
-		consider(section)
-		for _, f := range s.Faults {
-			consider(section + f.By)
-		}
-	}
-	for _, f := range s.Faults {
-		consider(f.For)
-	}
-	return margin
-}
-
 // MaxScale is the largest whole time scale that leaves the outcome as it would be in real time, and at least 1.
 // shortestLease is what the servers can honour, and unscaled is the real time that applying the faults takes.
 func (s Scenario) MaxScale(shortestLease, unscaled time.Duration) float64 {

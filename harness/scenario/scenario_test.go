@@ -154,10 +154,14 @@ func TestMaxScale(t *testing.T) {
 		{"the server's shortest lease", "lock.lease=30s", 0, 150},
 		{"the shortest duration", "workload.downstream=100ms", 0, 10},
 		{"a lease that only just outlasts the slow call", "lock.lease=41s", 0, 20},
+		{"a delay that is met twice", "workload.steps=[acquire,call,call,release] workload.downstream=5s faults.0.by=10100ms", 0, 4},
+		{"a delay in both directions", "faults.0.direction=both faults.0.by=11200ms", 0, 8},
+		{"a hold that is never released", "workload.steps=[acquire,call] workload.downstream=30200ms", 0, 4},
+		{"an outage that a renewal may or may not outlive", "faults.0.on=client-0 faults.0.for=21s", 0, 6},
 		{"a failover that does not shrink", "lock.lease=30s", time.Second, 5},
 		{"never slower than real time", "lock.lease=50ms", 0, 1},
 	} {
-		s, err := load(incident, c.set)
+		s, err := load(incident, strings.Fields(c.set)...)
 		if got := s.MaxScale(shortestLease, c.unscaled); err != nil || got != c.want {
 			t.Errorf("%s: got %v, %v; want %v", c.why, got, err, c.want)
 		}

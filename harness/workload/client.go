@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/faults"
@@ -29,9 +30,11 @@ type Client struct {
 	closeOnce  sync.Once
 
 	// What the steps carry from one to the next.
-	holding bool
+	holding atomic.Bool
 	token   int64
 	seen    int64
+	// err ends the whole run.
+	err error
 	// unfinished says what the client was doing if the run ended first.
 	unfinished string
 }
@@ -55,10 +58,18 @@ func (c *Client) Kill(context.Context) (string, error) {
 	if c.dead || c.done {
 		return "", fmt.Errorf("%w: client %d had already ended", faults.ErrNoEffect, c.id)
 	}
+	c.lastWord()
 	c.dead = true
 	c.sever()
 	c.cancel()
 	return fmt.Sprintf("client %d has stopped, and its connections are closed", c.id), nil
+}
+
+// lastWord shows, as the client ends, that it has believed in its hold until now. The caller holds c.mu.
+func (c *Client) lastWord() {
+	if c.holding.Load() && !c.dead {
+		c.w.recorder.Record(history.Event{Process: c.id, Type: history.Info, F: history.Alive, Key: key})
+	}
 }
 
 // Touched reports whether the client has been killed, or a fault is on its links.
@@ -146,6 +157,7 @@ func (c *Client) run(ctx context.Context) (err error) {
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		c.lastWord()
 		if c.done = true; c.dead || ctx.Err() == nil {
 			c.unfinished = ""
 		}
@@ -159,7 +171,7 @@ func (c *Client) run(ctx context.Context) (err error) {
 	for round := 0; round < c.w.spec.Rounds && ctx.Err() == nil; round++ {
 		c.round(ctx)
 	}
-	return nil
+	return c.err
 }
 
 // round takes the steps in order. After one that fails, it skips all but the release of what it holds, as a finally would.
@@ -169,7 +181,7 @@ func (c *Client) round(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		if failed && (step.Do != scenario.Release || !c.holding) {
+		if failed && (step.Do != scenario.Release || !c.holding.Load()) {
 			continue
 		}
 		c.unfinished = "in its " + step.Do

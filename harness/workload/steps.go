@@ -33,14 +33,18 @@ func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
 	}
 	for {
 		c.announce(ctx, faults.Event{Before: scenario.Try})
-		c.holding = history.OK == c.operate(ctx, history.Event{F: history.Acquire}, func(result *history.Event) error {
+		granted := history.OK == c.operate(ctx, history.Event{F: history.Acquire}, func(result *history.Event) error {
 			grant, err := c.Lock.Acquire(ctx, lock.Request{Key: key, Wait: max(time.Until(deadline), 0)})
 			c.token, result.Token, result.ValidUntil = grant.Token, grant.Token, grant.ValidUntil
 			return err
 		})
+		if c.holding.Store(granted); granted && c.token == 0 && c.w.spec.Fencing {
+			c.err = ErrNoToken
+			c.cancel()
+		}
 		c.announce(ctx, faults.Event{After: scenario.Try})
-		if c.holding || ctx.Err() != nil || time.Now().After(deadline) {
-			return c.holding
+		if granted || ctx.Err() != nil || time.Now().After(deadline) {
+			return granted
 		}
 		c.follow()
 		sleepUntil(ctx, time.After(min(c.w.retry, time.Until(deadline))))
@@ -56,8 +60,10 @@ func (c *Client) extend(ctx context.Context, _ scenario.Step) bool {
 }
 
 func (c *Client) release(ctx context.Context, _ scenario.Step) bool {
-	c.holding = false
-	c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error { return c.Lock.Release(ctx, key) })
+	c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error {
+		c.holding.Store(false)
+		return c.Lock.Release(ctx, key)
+	})
 	return true
 }
 

@@ -21,6 +21,9 @@ const (
 	stopGrace = 5 * time.Second
 )
 
+// ErrNoToken ends a run whose resource checks fencing tokens, and whose lock gives none.
+var ErrNoToken = errors.New("fencing needs a lock that gives tokens")
+
 var errIdle = errors.New("the run ended, since nothing more was happening")
 
 // Workload is one trial's clients and what they share.
@@ -69,7 +72,7 @@ func New(s scenario.Scenario, clients []*Client, downstream *Downstream, board *
 }
 
 // Run returns when every client is done, when ctx ends, or when no step has finished for as long as patience.
-// It closes the clients, and ends the history with a read of the stock. An error means that a lock panicked or hung.
+// It closes the clients, and ends the history with a read of the stock. An error is ErrNoToken, or a lock that panicked or hung.
 func (w *Workload) Run(ctx context.Context, patience time.Duration) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
