@@ -1,6 +1,6 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build demo test setup lint
+.PHONY: build demo test setup lint bench
 
 build:
 	go build -o bin/chaoslock ./cmd/chaoslock
@@ -17,6 +17,11 @@ setup: build
 # One package at a time: trials are timed, and a neighbour that hogs the cores makes them slow down and repeat.
 test: setup
 	go test -tags chaos -p 1 -count=1 -timeout 18m ./...
+
+# The checkers beside plain Porcupine. It takes a few minutes, and Porcupine takes a few GB.
+bench: build
+	go run ./internal/bench
+	go test -run '^$$' -bench . ./checkers
 
 lint: bin/golangci-lint
 	go vet -tags chaos ./...

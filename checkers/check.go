@@ -1,15 +1,26 @@
 // Package checkers decides whether a history shows a lock keeping its clients apart.
 //
-// It is pure: it sees the history alone, and uses no network and no clock but its deadline.
+// It is pure: it sees the history alone, and uses no network and no clock but its context.
+// Each model is defined as a Porcupine model, and decided by an exact fast path; docs/checking.md has the methods.
 package checkers
 
 import (
 	"context"
 	"fmt"
 	"iter"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
+)
+
+const (
+	// enoughViolations stops the checking of further keys.
+	enoughViolations = 100
+	maxLease         = 10 * 365 * 24 * time.Hour
 )
 
 // A check yields each case of its kind that it finds on one key.
@@ -24,57 +35,68 @@ type finding func() (message string, witness []Event)
 var checks = []check{
 	{Overlap, overlaps},
 	{BrokenPromise, brokenPromises},
-	{NotLinearizable, notLinearizable},
+	{NotLinearizable, func(s *subject) iter.Seq[finding] { return s.model.decide(s) }},
 	{ForeignRelease, foreignReleases},
 	{TokenOrder, tokensOutOfOrder},
 	{StaleWrite, staleWrites},
 	{LostUpdate, lostUpdates},
 	{Oversell, oversells},
 	{Stuck, stuckWaits},
+	{FalseRefusal, falseRefusals},
+	{Unfair, overtakings},
 }
 
 // subject is one key's part of a history.
 type subject struct {
 	*scope
-	key   string
-	ops   []history.Op
-	holds []hold
+	key string
+	ops []history.Op
+	binding
 }
 
 // scope is what all keys share.
 type scope struct {
 	*history.History
-	faults timeline
-	// lastOp is each process's last operation.
+	model model
+	// expiring says that a hold may end by itself.
+	expiring bool
+	policy   policy
+	faults   timeline
+	// lastOp is, for each process, the operation in which it was last heard from.
 	lastOp []*history.Op
+	// stopped is set when the context ends. A search that sees it yields nothing.
+	stopped atomic.Bool
 }
 
-// Check runs every check that the history has the facts for. If ctx ends first, the verdict is never Safe.
-func Check(ctx context.Context, h *history.History) Report {
-	report := Report{Violations: []Violation{}, Model: "lease", Operations: len(h.Ops)}
-	if report.Reasons = h.Notes(history.Void); len(report.Reasons) > 0 {
+// Check runs every check that the history has the facts for, on each key apart and in parallel.
+// The model is the header's, or else the one that the operations suggest. If ctx ends first, the verdict is never Safe.
+func Check(ctx context.Context, h *history.History) Report { return run(ctx, h, checks) }
+
+// CheckPlain checks linearizability alone, by Porcupine with no fast path. It is a second opinion, for short histories.
+func CheckPlain(ctx context.Context, h *history.History) Report {
+	return run(ctx, h, []check{{NotLinearizable, byDefinition}})
+}
+
+func run(ctx context.Context, h *history.History, checks []check) Report {
+	report := Report{Violations: []Violation{}, Operations: len(h.Ops), Keys: len(h.Keys), Warnings: slices.Clone(h.Warnings)}
+	m, err := chooseModel(h)
+	if report.Model, report.Reasons = m.name, h.Notes(history.Void); err != nil {
+		report.Reasons = append(report.Reasons, err.Error())
+	}
+	if len(report.Reasons) > 0 {
 		return report
 	}
-	report.Reasons = doubts(h)
+	all := newScope(h, m)
+	all.stopped.Store(ctx.Err() != nil)
+	defer context.AfterFunc(ctx, func() { all.stopped.Store(true) })()
 
-	all := &scope{History: h, faults: newTimeline(h), lastOp: make([]*history.Op, len(h.Processes))}
-	byKey := make([][]history.Op, len(h.Keys))
-	for i, op := range h.Ops {
-		if last := all.lastOp[op.Process]; last == nil || lastHeard(&h.Ops[i]) >= lastHeard(last) {
-			all.lastOp[op.Process] = &h.Ops[i]
-		}
-		byKey[op.Key] = append(byKey[op.Key], op)
+	var unchecked int
+	if report.Violations, unchecked = all.checkKeys(checks); unchecked > 0 && !all.stopped.Load() {
+		report.Warnings = append(report.Warnings, fmt.Sprintf("after %d violations, %d more keys were not checked", len(report.Violations), unchecked))
 	}
-	for key, ops := range byKey {
-		if ctx.Err() != nil {
-			report.Reasons = append(report.Reasons, fmt.Sprintf("checking stopped early: %v", context.Cause(ctx)))
-			break
-		}
-		s := &subject{scope: all, key: h.Keys[key], ops: ops}
-		s.holds = s.findHolds()
-		report.Violations = append(report.Violations, s.violations()...)
+	if report.Reasons = all.doubts(); all.stopped.Load() {
+		report.Reasons = append(report.Reasons, fmt.Sprintf("checking stopped early: %v", context.Cause(ctx)))
 	}
-
 	switch {
 	case len(report.Violations) > 0:
 		report.Verdict = Violated
@@ -84,9 +106,77 @@ func Check(ctx context.Context, h *history.History) Report {
 	return report
 }
 
-func (s *subject) violations() []Violation {
+func newScope(h *history.History, m model) *scope {
+	s := &scope{
+		History: h, model: m, faults: newTimeline(h), lastOp: make([]*history.Op, len(h.Processes)),
+		expiring: m.alwaysExpires || !m.neverExpires && hasLeases(h),
+		policy:   policy{permits: 1, reentrant: m.reentrant},
+	}
+	if m.counting {
+		s.policy.permits = h.Header.Permits
+	}
+	for i := range h.Ops {
+		if op, last := &h.Ops[i], s.lastOp[h.Ops[i].Process]; last == nil || s.lastHeard(op) >= s.lastHeard(last) {
+			s.lastOp[op.Process] = op
+		}
+	}
+	return s
+}
+
+// checkKeys returns the violations in the order of their keys, and how many keys it left out.
+func (s *scope) checkKeys(checks []check) (found []Violation, unchecked int) {
+	byKey := s.opsByKey()
+	results := make([][]Violation, len(byKey))
+	var next, total atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(byKey)) {
+		workers.Go(func() {
+			for total.Load() < enoughViolations && !s.stopped.Load() {
+				key := int(next.Add(1)) - 1
+				if key >= len(byKey) {
+					return
+				}
+				results[key] = (&subject{scope: s, key: s.Keys[key], ops: byKey[key]}).violations(checks)
+				total.Add(int64(len(results[key])))
+			}
+		})
+	}
+	workers.Wait()
+	found = []Violation{}
+	for key, violations := range results {
+		if len(found) >= enoughViolations { // whatever the workers got to, so that the report is always the same
+			return found, len(results) - key
+		}
+		found = append(found, violations...)
+	}
+	return found, 0
+}
+
+func (s *scope) opsByKey() [][]history.Op {
+	if len(s.Keys) == 1 {
+		return [][]history.Op{s.Ops}
+	}
+	counts := make([]int, len(s.Keys))
+	for i := range s.Ops {
+		counts[s.Ops[i].Key]++
+	}
+	byKey, room := make([][]history.Op, len(counts)), make([]history.Op, len(s.Ops))
+	for key, n := range counts {
+		byKey[key], room = room[:0:n], room[n:]
+	}
+	for _, op := range s.Ops {
+		byKey[op.Key] = append(byKey[op.Key], op)
+	}
+	return byKey
+}
+
+func (s *subject) violations(checks []check) []Violation {
+	s.bind()
 	var found []Violation
 	for _, c := range checks {
+		if s.stopped.Load() {
+			break
+		}
 		v := Violation{Kind: c.kind, Key: s.key}
 		for describe := range c.find(s) {
 			if v.Count++; v.Count == 1 {
@@ -101,28 +191,9 @@ func (s *subject) violations() []Violation {
 	return found
 }
 
-// doubts lists the reasons why finding no violation in h would prove nothing.
-func doubts(h *history.History) []string {
-	reasons := h.Notes(history.Doubt)
-	if !slices.ContainsFunc(h.Ops, func(op history.Op) bool { return op.Outcome == history.OK }) {
-		return append(reasons, "no operation succeeded")
-	}
-	if !h.Header.Run {
-		return reasons
-	}
-	if len(h.Notes(history.End)) == 0 {
-		reasons = append(reasons, "the history stops before the run's end")
-	}
-	granted, answered := false, map[int32]bool{}
-	for _, op := range h.Ops {
-		if op.F == history.Acquire && op.Outcome != history.Info {
-			granted, answered[op.Process] = granted || op.Outcome == history.OK, true
-		}
-	}
-	if !granted {
-		reasons = append(reasons, "the lock was never granted")
-	} else if len(answered) < 2 {
-		reasons = append(reasons, "the lock answered only one client, so it had nobody to keep out")
-	}
-	return reasons
+func none(func(finding) bool) {}
+
+// one yields f, unless it is nil.
+func one(f finding) iter.Seq[finding] {
+	return func(yield func(finding) bool) { _ = f != nil && yield(f) }
 }

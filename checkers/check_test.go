@@ -10,10 +10,16 @@ import (
 )
 
 const (
-	lease  = `"lease":100000000`
+	lease  = `"model":"lease","lease":100000000`
+	aRun   = lease + `,"run":true`
 	renews = lease + `,"renews":true`
 	stock  = lease + `,"stock":2`
 )
+
+// epilogue ends a history as a whole run would, with a lock that has been granted.
+const epilogue = `
+9 acquire 9000-9001 ok "key":"other"
+nemesis end 9999`
 
 func TestViolations(t *testing.T) {
 	for _, c := range []struct{ name, header, want, history string }{
@@ -180,38 +186,38 @@ func TestViolations(t *testing.T) {
 			0 write 0-1 ok "value":1
 			1 write 2-3 ok "value":0
 			2 write 4-5 ok "value":-1`},
-		{"a free lock cannot be had", lease, "stuck", `
+		{"a free lock cannot be had", aRun, "stuck", `
 			0 acquire 0-1 ok
 			1 acquire 2-1000 fail
 			1 acquire 1001-2300 info`},
-		{"a wait that is not yet long enough", lease, "", `
+		{"a wait that is not yet long enough", aRun, "", `
 			0 acquire 0-1 ok
 			1 acquire 2-2100 fail`},
-		{"a wait behind a live holder", renews, "", `
+		{"a wait behind a live holder", aRun + `,"renews":true`, "", `
 			0 acquire 0-1 ok
 			1 acquire 2-5001 ok
 			0 release 5000-5001 ok`},
-		{"two tries far apart", lease, "", `
+		{"two tries far apart", aRun, "", `
 			0 acquire 0-1 ok
 			1 acquire 2-3 fail
 			1 acquire 5000-5001 fail`},
-		{"a waiter that is cut off", lease, "", `
+		{"a waiter that is cut off", aRun, "", `
 			0 acquire 0-1 ok
 			nemesis partition 1500 "touched":[1]
 			nemesis heal 2000 "touched":[]
 			1 acquire 2-4000 fail`},
-		{"a waiter with no quorum", lease, "", `
+		{"a waiter with no quorum", aRun, "", `
 			0 acquire 0-1 ok
 			nemesis kill 5 "touched":[],"degraded":true
 			1 acquire 2-4000 fail`},
-		{"still stuck long after the healing", lease, "stuck", `
+		{"still stuck long after the healing", aRun, "stuck", `
 			0 acquire 0-1 ok
 			nemesis partition 5 "touched":[1]
 			nemesis heal 1000 "touched":[]
 			1 acquire 2-4000 fail`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			report := checkers.Check(t.Context(), script(t, c.header, c.history))
+			report := checkers.Check(t.Context(), script(t, c.header, c.history+epilogue))
 			var got []string
 			for _, v := range report.Violations {
 				got = append(got, string(v.Kind))
@@ -238,7 +244,7 @@ func TestInconclusive(t *testing.T) {
 		{"nothing succeeded", lease, "0 acquire 0-1 fail\n1 acquire 0-", "no operation succeeded"},
 		{"a run that was cut short", run, turns, "stops before"},
 		{"a single acquire", run, "0 acquire 0-1 ok\n1 acquire 2-3 info\n" + end, "only one client"},
-		{"no grant", run, "0 acquire 0-1 fail\n1 acquire 2-3 fail\nauditor read 4-5 ok\n" + end, "never granted"},
+		{"no grant", run, "0 acquire 0-1 info\n1 acquire 2-3 fail\nauditor read 4-5 ok\n" + end, "never granted"},
 		{"a fault with no effect", run, turns + `nemesis doubt 8 "value":"no traffic"` + "\n" + end, "no traffic"},
 		{"a stall voids even a violation", run, overlap + `nemesis void 8 "value":"stalled"` + "\n" + end, "stalled"},
 	} {

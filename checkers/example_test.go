@@ -11,7 +11,7 @@ import (
 )
 
 func ExampleCheck() {
-	h, err := history.Parse(strings.NewReader(`{"chaoslock":1,"model":"lease","lease":1000}
+	h, err := history.Parse(context.Background(), strings.NewReader(`{"chaoslock":1,"model":"lease","lease":1000}
 {"time":0,"process":0,"type":"invoke","f":"acquire","key":"sku:1"}
 {"time":10,"process":0,"type":"ok","f":"acquire","key":"sku:1"}
 {"time":1200,"process":1,"type":"invoke","f":"acquire","key":"sku:1"}

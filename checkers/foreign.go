@@ -3,92 +3,100 @@ package checkers
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 )
 
-// foreignReleases finds holds that were lost, within their promise, after another client's release.
+// sent is a release that may have taken effect.
+type sent struct {
+	op *history.Op
+	// hold is what it was sent for, or nil.
+	hold *hold
+	// horizon is the latest that it, or any release called before it, can take effect.
+	horizon int64
+}
+
+// foreignReleases finds a hold that was lost, within its promise, after another client's release.
 // The release's own ok proves nothing: a sound lock may answer ok and leave the new holder alone.
 func foreignReleases(s *subject) iter.Seq[finding] {
-	return func(yield func(finding) bool) {
-		var refusals map[int32][]*history.Op
-		for i := range s.ops {
-			if op := &s.ops[i]; op.Outcome == history.Fail && (op.F == history.Extend || op.F == history.Release) {
-				if refusals == nil {
-					refusals = map[int32][]*history.Op{}
-				}
-				refusals[op.Process] = append(refusals[op.Process], op)
-			}
-		}
-		var suspects []*hold
-		for i := range s.holds {
-			victim := &s.holds[i]
-			suspects = stillToLand(suspects, victim.start())
-			if loss := s.firstLoss(i, refusals[victim.process()]); loss != nil && !s.faults.hitServers(span{victim.start(), loss.Return}) {
-				if release := culprit(suspects, victim, loss); release != nil && !yield(s.describeForeign(victim, release, loss)) {
-					return
-				}
-			}
-			if victim.release != nil {
-				suspects = append(suspects, victim)
+	if s.model.anyoneReleases || !s.hasPromises() {
+		return none
+	}
+	losses := s.losses()
+	if len(losses) == 0 {
+		return none
+	}
+	var releases []sent
+	horizon := int64(history.None)
+	for i := range s.ops {
+		if op := &s.ops[i]; op.F == history.Release && op.Outcome != history.Fail {
+			horizon = max(horizon, settled(op))
+			if releases = append(releases, sent{op: op, horizon: horizon}); s.holdOf[i] != noHold {
+				releases[len(releases)-1].hold = &s.holds[s.holdOf[i]]
 			}
 		}
 	}
+	for i := range s.holds {
+		victim, loss := &s.holds[i], losses[int32(i)]
+		if s.stopped.Load() {
+			break
+		} else if loss == nil || s.faults.hitServers(span{victim.start(), loss.Return}) {
+			continue
+		}
+		if release := s.culprit(releases, victim, loss); release != nil {
+			return one(func() (string, []Event) {
+				return fmt.Sprintf("%s released %s when it was promised to %s, and %[3]s lost it", s.who(release), s.lock(), s.who(victim.acquire)),
+					[]Event{s.returned(victim.acquire), s.called(release), s.returned(loss)}
+			})
+		}
+	}
+	return none
 }
 
-// stillToLand keeps the holds whose release may take effect after now.
-// Of those that are sent and never settle, the newest stands for all, which keeps the list short.
-func stillToLand(holds []*hold, now int64) []*hold {
-	kept, unsettled := holds[:0], -1
-	for _, h := range holds {
+// losses gives, by hold, the first sign within its promise that it was gone: a refusal, or a rival's grant.
+func (s *subject) losses() map[int32]*history.Op {
+	losses := map[int32]*history.Op{}
+	note := func(at int32, op *history.Op) {
+		if first := losses[at]; first == nil || op.Return < first.Return {
+			losses[at] = op
+		}
+	}
+	for i, at := range s.holdOf {
+		if op := &s.ops[i]; at != noHold && op.Outcome == history.Fail {
+			if h := &s.holds[at]; h.granted() && op.Call <= h.end && op.Return <= h.promised {
+				note(at, op)
+			}
+		}
+	}
+	if s.policy.permits == 1 {
+		zones := s.believed(s.promiseEnd)
+		for i := 1; i < len(zones); i++ {
+			victim, rival := zones[i-1], zones[i]
+			if rival.begun < victim.lasted && s.holds[rival.id].freed > victim.begun && s.policy.excludes(victim, rival) {
+				note(victim.id, s.holds[rival.id].acquire)
+			}
+		}
+	}
+	return losses
+}
+
+// culprit returns a release, by someone who had no later grant, that can have ended the victim's hold before the loss showed.
+func (s *subject) culprit(releases []sent, victim *hold, loss *history.Op) *history.Op {
+	called := sort.Search(len(releases), func(i int) bool { return releases[i].op.Call >= loss.Return })
+	for _, r := range slices.Backward(releases[:called]) {
 		switch {
-		case settled(h.release) <= now:
-		case h.release.Outcome != history.Info || max(h.release.Call, h.expires) > now:
-			kept = append(kept, h)
-		case unsettled < 0:
-			unsettled, kept = len(kept), append(kept, h)
+		case r.horizon <= victim.start():
+			return nil
+		case r.op.Process == victim.process() || settled(r.op) <= victim.start():
+		case r.hold == nil:
+			return r.op
+		case r.hold.granted() && r.hold.start() > victim.start():
+		case r.op.Call <= victim.start() && r.hold.expires > victim.start(): // it is what made way for the victim
 		default:
-			kept[unsettled] = h
-		}
-	}
-	return kept
-}
-
-// firstLoss returns the first sign, within its promise, that the i-th hold was gone: a rival's grant, or a refusal.
-func (s *subject) firstLoss(i int, refusals []*history.Op) *history.Op {
-	h := &s.holds[i]
-	var loss *history.Op
-	if i+1 < len(s.holds) {
-		if next := &s.holds[i+1]; next.start() < min(h.end, h.promised) && next.freed() > h.start() {
-			loss = next.acquire
-		}
-	}
-	r := sort.Search(len(refusals), func(r int) bool { return refusals[r].CallLine == h.last.CallLine || refusals[r].Call > h.start() })
-	if r < len(refusals) {
-		if op := refusals[r]; op.Call <= h.end && op.Return <= h.promised && (loss == nil || op.Return < loss.Return) {
-			loss = op
-		}
-	}
-	return loss
-}
-
-// culprit returns a release, sent for an earlier hold, that can have ended the victim's before the loss showed.
-func culprit(suspects []*hold, victim *hold, loss *history.Op) *history.Op {
-	for _, h := range suspects {
-		// If it was sent before the grant and its hold cannot have run out, it is what made way for the victim.
-		madeWay := h.release.Call <= victim.start() && h.expires > victim.start()
-		if !madeWay && h.process() != victim.process() && h.release.Call < loss.Return {
-			return h.release
+			return r.op
 		}
 	}
 	return nil
-}
-
-func (s *subject) describeForeign(victim *hold, release, loss *history.Op) finding {
-	return func() (string, []Event) {
-		return fmt.Sprintf("%s released %s when it was promised to %s, and %s lost it",
-				s.who(release), s.lock(), s.who(victim.acquire), s.who(victim.acquire)),
-			[]Event{s.returned(victim.acquire), s.called(release), s.returned(loss)}
-	}
 }

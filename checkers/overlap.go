@@ -3,31 +3,101 @@ package checkers
 import (
 	"fmt"
 	"iter"
+	"slices"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
 )
 
-// clashes finds the pairs of holds that overlap, taking each to last until end says.
-func (s *subject) clashes(end func(*hold) int64, describe func(first, second *hold) (string, []Event)) iter.Seq[finding] {
+// maxBlockers is how many holds a witness spells out.
+const maxBlockers = 8
+
+func (s *subject) zone(at int, begun, lasted int64) zone {
+	h := &s.holds[at]
+	return zone{begun, lasted, int32(at), h.process(), h.acquire.Shared && s.model.sharing}
+}
+
+// believed returns the sorted zones of the granted holds, each lasting until end says.
+func (s *subject) believed(end func(*hold) int64) []zone {
+	zones := make([]zone, 0, len(s.holds))
+	for i := range s.holds {
+		if h := &s.holds[i]; h.granted() {
+			zones = append(zones, s.zone(i, h.start(), end(h)))
+		}
+	}
+	return sortZones(zones)
+}
+
+// clash is a hold, and those that left it no room.
+type clash struct {
+	*subject
+	late     *hold
+	blockers []*hold
+}
+
+// clashes finds the zones that the model's policy leaves no room for.
+func (s *subject) clashes(zones []zone, describe func(clash) (string, []Event)) iter.Seq[finding] {
 	return func(yield func(finding) bool) {
-		at := func(i int) zone { return zone{s.holds[i].start(), end(&s.holds[i])} }
-		for a, b := range conflicts(len(s.holds), at) {
-			if !yield(func() (string, []Event) { return describe(&s.holds[a], &s.holds[b]) }) {
+		for i := range s.policy.conflicts(zones) {
+			if !yield(func() (string, []Event) {
+				c := clash{subject: s, late: &s.holds[zones[i].id]}
+				for _, z := range slices.Backward(s.policy.blockers(zones, i)) {
+					c.blockers = append(c.blockers, &s.holds[z.id])
+				}
+				return describe(c)
+			}) {
 				return
 			}
 		}
 	}
 }
 
+func (c clash) holders() string {
+	var names []string
+	for _, h := range c.blockers {
+		names = append(names, c.who(h.acquire))
+	}
+	return list(slices.Compact(names), "and")
+}
+
+// witness is the late hold's events, with those of each blocker.
+func (c clash) witness(late []Event, each func(*hold) []Event) []Event {
+	for _, h := range c.blockers[:min(len(c.blockers), maxBlockers)] {
+		late = append(late, each(h)...)
+	}
+	return late
+}
+
 func overlaps(s *subject) iter.Seq[finding] {
-	return s.clashes(func(h *hold) int64 { return h.end }, func(a, b *hold) (string, []Event) {
-		return fmt.Sprintf("%s got %s while %s still believed that it held it", s.who(b.acquire), s.lock(), s.who(a.acquire)),
-			[]Event{s.returned(a.acquire), s.returned(b.acquire), s.ending(a)}
+	return s.clashes(s.believed(func(h *hold) int64 { return h.end }), func(c clash) (string, []Event) {
+		they := "it"
+		if len(c.blockers) > 1 {
+			they = "they"
+		}
+		return fmt.Sprintf("%s got %s while %s still believed that %s held it", s.who(c.late.acquire), s.lock(), c.holders(), they),
+			c.witness([]Event{s.returned(c.late.acquire)}, func(h *hold) []Event { return []Event{s.returned(h.acquire), s.ending(h)} })
 	})
 }
 
+// promiseEnd always allows for the instant of the grant.
+func (s *subject) promiseEnd(h *hold) int64 {
+	return max(min(h.end, h.promised), h.start()-2*int64(s.Skew))
+}
+
+func (s *subject) hasPromises() bool {
+	return slices.ContainsFunc(s.holds, func(h hold) bool { return h.promised != history.None })
+}
+
 func brokenPromises(s *subject) iter.Seq[finding] {
-	return s.clashes(func(h *hold) int64 { return min(h.end, h.promised) }, func(a, b *hold) (string, []Event) {
-		return fmt.Sprintf("%s got %s while it was promised to %s, until %s",
-				s.who(b.acquire), s.lock(), s.who(a.acquire), s.at(a.promised)),
-			[]Event{s.returned(a.acquire), s.called(a.vouch), s.returned(a.vouch), s.returned(b.acquire), s.ending(a)}
+	if !s.hasPromises() {
+		return none
+	}
+	return s.clashes(s.believed(s.promiseEnd), func(c clash) (string, []Event) {
+		message := fmt.Sprintf("%s got %s while it was promised to %s", s.who(c.late.acquire), s.lock(), c.holders())
+		if len(c.blockers) == 1 && s.Timed {
+			message += ", until " + s.at(c.blockers[0].promised+int64(s.Skew))
+		}
+		return message, c.witness([]Event{s.returned(c.late.acquire)}, func(h *hold) []Event {
+			return append(s.whole(h.vouch), s.returned(h.acquire), s.ending(h))
+		})
 	})
 }

@@ -27,7 +27,7 @@ func script(t *testing.T, header, text string) *history.History {
 			continue
 		}
 		call, ret, _ := strings.Cut(words[2], "-")
-		if words[1] == "lost" || words[1] == "alive" {
+		if words[1] == "lost" || words[1] == "alive" || words[1] == "queued" {
 			event(call, "info", "")
 			continue
 		}
@@ -36,7 +36,7 @@ func script(t *testing.T, header, text string) *history.History {
 			event(ret, words[3], rest)
 		}
 	}
-	h, err := history.Parse(strings.NewReader(strings.Join(out, "\n")))
+	h, err := history.Parse(t.Context(), strings.NewReader(strings.Join(out, "\n")))
 	if err != nil {
 		t.Fatal(err)
 	}

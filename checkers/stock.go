@@ -51,7 +51,7 @@ func lostUpdates(s *subject) iter.Seq[finding] {
 func (s *subject) sale(write *history.Op) []Event {
 	events := []Event{s.returned(write)}
 	for read := range s.succeeded(history.Read) {
-		if read.Process == write.Process && read.Return <= write.Call {
+		if read.Process == write.Process && read.Call <= write.Call {
 			events = append(events[:1], s.returned(read))
 		}
 	}

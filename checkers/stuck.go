@@ -13,17 +13,18 @@ import (
 // The two seconds are for what does not shrink with the lease, such as a client's sleep before it reconnects.
 func StuckAfter(lease time.Duration) time.Duration { return 2*lease + 2*time.Second }
 
-// wait is a process's unbroken run of tries at the lock.
-type wait struct{ first, last *history.Op }
-
 func stuckWaits(s *subject) iter.Seq[finding] {
 	return func(yield func(finding) bool) {
-		if s.Header.Lease <= 0 {
+		// Only a run records every fault and every holder, and can be repeated to rule out overload.
+		if s.Header.Lease <= 0 || !s.Header.Run {
 			return
 		}
 		bound := int64(StuckAfter(s.Header.Lease))
 		idle := s.unheld(bound)
-		for _, w := range s.waits(bound) {
+		for _, w := range s.waits() {
+			if w.last.Return-w.first.Call < bound {
+				continue
+			}
 			if free, ok := s.freeDuring(w, idle, bound); ok && !yield(func() (string, []Event) {
 				return fmt.Sprintf("%s could not get %s from %s to %s, though nobody held it and no fault stood in the way",
 						s.who(w.first), s.lock(), s.at(free.from), s.at(free.to)),
@@ -35,29 +36,6 @@ func stuckWaits(s *subject) iter.Seq[finding] {
 	}
 }
 
-// waits returns the waits that lasted at least as long as bound.
-func (s *subject) waits(bound int64) []wait {
-	var all []wait
-	current := map[int32]int{}
-	for i := range s.ops {
-		op := &s.ops[i]
-		if op.F != history.Acquire || op.Return == history.Never {
-			continue
-		}
-		at, known := current[op.Process]
-		if !known {
-			at, all = len(all), append(all, wait{op, op})
-		} else if w := all[at]; w.last.Outcome == history.OK || op.Call-w.last.Return > int64(s.Header.Lease) {
-			if w.last.Return-w.first.Call >= bound {
-				at, all = len(all), append(all, wait{})
-			}
-			all[at].first = op
-		}
-		all[at].last, current[op.Process] = op, at
-	}
-	return all
-}
-
 // unheld returns the spans, at least as long as bound, in which nobody held the lock.
 func (s *subject) unheld(bound int64) []span {
 	var spans []span
@@ -65,12 +43,11 @@ func (s *subject) unheld(bound int64) []span {
 		return nil
 	}
 	from := s.ops[0].Call
-	for i := range s.holds {
-		h := &s.holds[i]
-		if h.start()-from >= bound {
-			spans = append(spans, span{from, h.start()})
+	for _, z := range s.believed(func(h *hold) int64 { return h.end }) {
+		if z.begun-from >= bound {
+			spans = append(spans, span{from, z.begun})
 		}
-		from = max(from, h.end)
+		from = max(from, z.lasted)
 	}
 	return append(spans, span{from, history.Never})
 }
@@ -99,9 +76,10 @@ func (s *subject) freeDuring(w wait, idle []span, bound int64) (span, bool) {
 }
 
 func (s *subject) lastHoldBefore(at int64) []Event {
-	n := sort.Search(len(s.holds), func(i int) bool { return s.holds[i].start() > at })
-	if n == 0 {
-		return nil
+	for i := len(s.holds) - 1; i >= 0; i-- {
+		if h := &s.holds[i]; h.granted() && h.start() <= at {
+			return []Event{s.returned(h.acquire), s.ending(h)}
+		}
 	}
-	return []Event{s.returned(s.holds[n-1].acquire), s.ending(&s.holds[n-1])}
+	return nil
 }

@@ -8,13 +8,17 @@ import (
 )
 
 // timeline is the faults' events. Each describes the system until the next.
-type timeline []history.Nemesis
+type timeline struct {
+	events []history.Nemesis
+	// skew is how far an event's time may be wrong.
+	skew int64
+}
 
 func newTimeline(h *history.History) timeline {
-	var t timeline
+	t := timeline{skew: int64(h.Skew)}
 	for _, n := range h.Nemesis {
 		if !n.IsNote() {
-			t = append(t, n)
+			t.events = append(t.events, n)
 		}
 	}
 	return t
@@ -25,13 +29,14 @@ type span struct{ from, to int64 }
 // during yields each event in force at some time in the span, with the part of the span that it covers.
 func (t timeline) during(within span) iter.Seq2[history.Nemesis, span] {
 	return func(yield func(history.Nemesis, span) bool) {
-		first := sort.Search(len(t), func(i int) bool { return t[i].Time >= within.from })
-		for i := max(first-1, 0); i < len(t) && t[i].Time <= within.to; i++ {
-			part := span{max(t[i].Time, within.from), within.to}
-			if i+1 < len(t) {
-				part.to = min(part.to, t[i+1].Time)
+		events := t.events
+		first := sort.Search(len(events), func(i int) bool { return events[i].Time+t.skew >= within.from })
+		for i := max(first-1, 0); i < len(events) && events[i].Time-t.skew <= within.to; i++ {
+			part := span{max(events[i].Time-t.skew, within.from), within.to}
+			if i+1 < len(events) {
+				part.to = min(part.to, events[i+1].Time+t.skew)
 			}
-			if !yield(t[i], part) {
+			if !yield(events[i], part) {
 				return
 			}
 		}
@@ -56,4 +61,14 @@ func (t timeline) hitServers(within span) bool {
 		}
 	}
 	return false
+}
+
+// calm reports whether the process could reach a quorum, untouched, for the whole span.
+func (t timeline) calm(process string, within span) bool {
+	for n := range t.during(within) {
+		if n.Degraded || n.Touches(process) {
+			return false
+		}
+	}
+	return true
 }

@@ -10,7 +10,9 @@ import (
 )
 
 func tokensOutOfOrder(s *subject) iter.Seq[finding] {
-	wrong := func(earlier, later int64) bool { return later <= earlier }
+	// Holds that can stand together may share a token.
+	mayRepeat := s.model.reentrant || s.model.counting
+	wrong := func(earlier, later int64) bool { return later < earlier || later == earlier && !mayRepeat }
 	return s.tokenRegressions(history.Acquire, wrong, "%s was granted token %d after %s had been granted token %d")
 }
 

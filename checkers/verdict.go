@@ -46,6 +46,8 @@ const (
 	LostUpdate      Kind = "lost-update"
 	Oversell        Kind = "oversell"
 	Stuck           Kind = "stuck"
+	FalseRefusal    Kind = "false-refusal"
+	Unfair          Kind = "unfair"
 )
 
 // Kinds lists the violations that Check can find.
@@ -63,9 +65,12 @@ type Report struct {
 	// Violations has one entry for each kind on each key.
 	Violations []Violation `json:"violations"`
 	// Reasons says what stands, or would stand, in the way of Safe.
-	Reasons    []string `json:"reasons,omitempty"`
+	Reasons []string `json:"reasons,omitempty"`
+	// Warnings says what was not read, or not checked.
+	Warnings   []string `json:"warnings,omitempty"`
 	Model      string   `json:"model,omitempty"`
 	Operations int      `json:"operations"`
+	Keys       int      `json:"keys"`
 }
 
 // Has reports whether a violation of that kind was found.
@@ -87,7 +92,8 @@ type Violation struct {
 // Event is a line of the history, in words.
 type Event struct {
 	Line int `json:"line"`
-	// Time is in nanoseconds, as in the history. At is the same for people, in the story's own time.
+	// Time is nanoseconds since the start, or the event's position in a history without times.
+	// At is the same for people, in the story's own time, and empty without times.
 	Time    int64  `json:"time"`
 	At      string `json:"at"`
 	Process string `json:"process"`

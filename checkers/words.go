@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -16,26 +17,38 @@ func (s *scope) who(op *history.Op) string {
 	if _, err := strconv.Atoi(name); err == nil {
 		return "client " + name
 	}
-	return name
+	return shorten(name)
 }
 
 func (s *subject) lock() string {
 	if s.key == "" {
 		return "the lock"
 	}
-	return strconv.Quote(s.key)
+	return strconv.Quote(shorten(s.key))
 }
 
-// at writes a time in the story's own seconds.
+// at writes a time as the history's readers know it.
 func (s *scope) at(t int64) string {
-	seconds := time.Duration(t).Seconds()
-	if s.Header.TimeScale > 1 {
-		return fmt.Sprintf("%.2fs", seconds*s.Header.TimeScale) // finer digits would be the host's noise, magnified
+	switch {
+	case !s.Timed:
+		return ""
+	case !s.Origin.IsZero():
+		return s.Origin.Add(time.Duration(t)).Format("2006-01-02T15:04:05.000000Z")
+	case s.Header.TimeScale > 1: // finer digits would be the host's noise, magnified
+		return fmt.Sprintf("%.2fs", time.Duration(t).Seconds()*s.Header.TimeScale)
+	case t >= int64(time.Second):
+		return fmt.Sprintf("%.6fs", time.Duration(t).Seconds())
 	}
-	return fmt.Sprintf("%.4fs", seconds)
+	return time.Duration(t).String()
 }
 
 func (s *scope) event(op *history.Op, line int32, t int64, text string) Event {
+	// Undo the widening, to give the time that is on the line.
+	if t == op.Call {
+		t += int64(s.Skew)
+	} else {
+		t -= int64(s.Skew)
+	}
 	return Event{Line: int(line), Time: t, At: s.at(t), Process: s.Processes[op.Process], Text: s.who(op) + " " + text}
 }
 
@@ -52,16 +65,28 @@ func (s *scope) returned(op *history.Op) Event {
 		text += fmt.Sprintf(", with token %d", op.Token)
 	}
 	if op.ValidUntil != history.None {
-		text += ", valid until " + s.at(op.ValidUntil)
+		text += ", valid until " + s.at(op.ValidUntil+int64(s.Skew))
 	}
 	return s.event(op, op.ReturnLine, op.Return, text)
 }
 
 func (s *scope) operation(op *history.Op) string {
-	if op.F == history.Write {
-		return "write " + s.Text(op.Value)
+	switch op.F {
+	case history.Write:
+		return "write " + s.value(op.Value)
+	case history.CAS:
+		return fmt.Sprintf("cas from %s to %s", s.value(op.Old), s.value(op.Value))
 	}
 	return op.F.String()
+}
+
+func (s *scope) value(v history.Value) string { return shorten(s.Text(v)) }
+
+func shorten(text string) string {
+	if short := fmt.Sprintf("%.60s", text); short != text {
+		return short + "…"
+	}
+	return text
 }
 
 func (s *scope) outcome(op *history.Op) string {
@@ -70,12 +95,16 @@ func (s *scope) outcome(op *history.Op) string {
 		return "has its " + s.operation(op) + " refused"
 	case op.Outcome == history.Info:
 		return "gets no answer to its " + s.operation(op)
+	case op.F == history.Acquire && op.Shared && s.model.sharing:
+		return "is granted the lock, shared"
 	case op.F == history.Acquire:
 		return "is granted the lock"
 	case op.F == history.Read:
-		return "reads " + s.Text(op.Value)
+		return "reads " + s.value(op.Value)
 	case op.F == history.Write:
-		return "has written " + s.Text(op.Value)
+		return "has written " + s.value(op.Value)
+	case op.F == history.Queued:
+		return "is seen to queue"
 	case op.F == history.Alive:
 		return "is still running"
 	case op.F == history.Lost:
@@ -93,6 +122,21 @@ func (s *scope) ending(h *hold) Event {
 	e := s.returned(h.last)
 	e.Text += ", and is not heard from again"
 	return e
+}
+
+// whole is both ends of an operation.
+func (s *scope) whole(op *history.Op) []Event { return []Event{s.called(op), s.returned(op)} }
+
+// list joins names as a sentence does, and cuts a long list short.
+func list(names []string, and string) string {
+	const most = 5
+	if len(names) > most {
+		names = append(names[:most-1:most-1], fmt.Sprintf("%d more", len(names)-most+1))
+	}
+	if len(names) < 2 {
+		return strings.Join(names, "")
+	}
+	return strings.Join(names[:len(names)-1], ", ") + " " + and + " " + names[len(names)-1]
 }
 
 // inOrder sorts a witness and drops the events that it names twice.

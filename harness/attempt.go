@@ -11,9 +11,8 @@ import (
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/harness/cluster"
 	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/internal/budget"
 )
-
-const checkTimeout = 5 * time.Minute
 
 // attempt runs one trial on a cluster from the pool, and leaves its history and logs in the folder.
 // If the host did not keep up, it says how.
@@ -82,7 +81,7 @@ func (u *run) check(ctx context.Context) (checkers.Report, error) {
 		return checkers.Report{}, err
 	}
 	defer file.Close()
-	h, err := history.Parse(file)
+	h, err := history.Parse(ctx, file)
 	if err != nil {
 		return checkers.Report{}, fmt.Errorf("%s: %w", file.Name(), err)
 	}
@@ -90,7 +89,7 @@ func (u *run) check(ctx context.Context) (checkers.Report, error) {
 		u.note("a hold can last exactly as long as the lease, so chance may decide the verdict")
 	}
 	u.result.Effects = h.Notes(history.Effect)
-	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	ctx, cancel := budget.Limit(ctx, budget.DefaultTimeout, budget.DefaultMiB)
 	defer cancel()
 	return checkers.Check(ctx, h), nil
 }

@@ -1,19 +1,14 @@
 package history
 
 import (
-	"cmp"
+	"bytes"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/chaoslock/chaoslock/internal/suggest"
 )
-
-// LineError is a line that cannot be part of a history.
-type LineError struct {
-	Line int
-	Err  error
-}
-
-func (e *LineError) Error() string { return fmt.Sprintf("line %d: %v", e.Line, e.Err) }
-func (e *LineError) Unwrap() error { return e.Err }
 
 // half is a client's event: one end of an Op.
 type half struct {
@@ -22,17 +17,47 @@ type half struct {
 	line, process, key      int32
 	f                       Func
 	typ                     Type
+	shared                  bool
 }
 
 const noKey = -1
+
+// clock is how a history tells the time.
+type clock uint8
+
+const (
+	unset clock = iota
+	untimed
+	counted
+	dated
+)
+
+func (c clock) String() string {
+	return [...]string{"", "no time", "a number for its time", "a date for its time"}[c]
+}
+
+// record is a client's event as any reader finds it. A name that it lacks is nil.
+type record struct {
+	half
+	clock                      clock
+	process, typ, f, key, mode []byte
+}
+
+func newRecord(line int) record {
+	return record{half: half{token: None, validUntil: None, value: Nil, old: Nil, line: int32(line), key: noKey}, clock: untimed}
+}
 
 // names numbers strings in order of first appearance.
 type names struct {
 	ids  map[string]int32
 	list []string
+	last int32
 }
 
 func (n *names) id(name []byte) int32 {
+	if len(n.list) > 0 && n.list[n.last] == string(name) {
+		return n.last
+	}
 	id, ok := n.ids[string(name)]
 	if !ok {
 		if n.ids == nil {
@@ -42,79 +67,134 @@ func (n *names) id(name []byte) int32 {
 		n.list = append(n.list, string(name))
 		n.ids[n.list[id]] = id
 	}
+	n.last = id
 	return id
 }
 
-// builder collects events in any order, and pairs them into a History.
+// builder collects events in any order, to be paired into a History.
 type builder struct {
-	header                  Header
-	halves                  []half
-	nemesis                 []Nemesis
-	processes, keys, values names
+	header                           Header
+	halves                           chunked
+	nemesis                          []Nemesis
+	processes, keys, values, ignored names
+	warnings                         []string
+
+	clock     clock
+	clockLine int32
+	// latest is the time of the last line, and latestOf that of each process's last line.
+	latest   int64
+	latestOf []int64
+	// disorder says that time goes back from one line to the next, and shuffled that it does within one process.
+	disorder, shuffled bool
 }
 
-func (b *builder) integer(n int64, text []byte) Value {
+func (b *builder) warn(text string) {
+	if !slices.Contains(b.warnings, text) {
+		b.warnings = append(b.warnings, text)
+	}
+}
+
+func (b *builder) cutShort(line int) {
+	b.warn(fmt.Sprintf("line %d is cut short, as by a crash; what came before it was checked", line))
+}
+
+func (b *builder) integer(n int64) Value {
 	if Value(n) >= lowestInt {
 		return Value(n)
 	}
-	return b.opaque(text)
+	return b.opaque(fmt.Append(nil, n))
 }
 
 func (b *builder) opaque(text []byte) Value { return Nil + 1 + Value(b.values.id(text)) }
 
-func (b *builder) finish() (*History, error) {
-	slices.SortStableFunc(b.halves, func(x, y half) int { return cmp.Compare(x.time, y.time) })
-	slices.SortStableFunc(b.nemesis, func(x, y Nemesis) int { return cmp.Compare(x.Time, y.Time) })
-
-	ops := make([]Op, 0, len(b.halves)/2)
-	inFlight := slices.Repeat([]int{-1}, len(b.processes.list))
-	for _, e := range b.halves {
-		at := inFlight[e.process]
-		switch {
-		case e.f.instant():
-			op := b.begin(e)
-			op.Return, op.ReturnLine, op.Outcome = e.time, e.line, OK
-			ops = append(ops, op)
-		case e.typ == Invoke && at >= 0:
-			return nil, b.errorAt(e, "invokes %s while its %s on line %d is in flight", e.f, ops[at].F, ops[at].CallLine)
-		case e.typ == Invoke:
-			inFlight[e.process] = len(ops)
-			ops = append(ops, b.begin(e))
-		case at < 0:
-			return nil, b.errorAt(e, "completes a %s that it did not invoke", e.f)
-		case e.f != ops[at].F || e.key != noKey && e.key != ops[at].Key:
-			return nil, b.errorAt(e, "completes something other than the %s that it invoked on line %d", ops[at].F, ops[at].CallLine)
-		default:
-			complete(&ops[at], e)
-			inFlight[e.process] = -1
+// find returns the index of name, in any letter case and with or without a keyword's colon, or -1.
+func find(known []string, name []byte) int {
+	for i, k := range known {
+		if k == string(name) {
+			return i
 		}
 	}
-	return &History{
-		Header: b.header, Ops: ops, Nemesis: b.nemesis,
-		Processes: b.processes.list, Keys: b.keys.list, values: b.values.list,
-	}, nil
+	name = bytes.TrimPrefix(bytes.TrimSpace(name), []byte(":"))
+	return slices.IndexFunc(known, func(k string) bool { return strings.EqualFold(k, string(name)) })
 }
 
-func (b *builder) begin(e half) Op {
-	if e.key == noKey {
-		e.key = b.keys.id(nil)
-	}
-	return Op{
-		Call: e.time, Return: Never, Token: e.token, ValidUntil: None, Value: e.value, Old: e.old,
-		CallLine: e.line, Process: e.process, Key: e.key, F: e.f, Outcome: Info,
-	}
+func isNemesis(process []byte) bool {
+	return len(process) >= len(nemesis) && find([]string{nemesis}, process) == 0
 }
 
-func complete(op *Op, e half) {
-	op.Return, op.ReturnLine, op.Outcome, op.ValidUntil = e.time, e.line, e.typ, e.validUntil
-	if e.token != None {
-		op.Token = e.token
+var modes = []string{"exclusive", "write", "shared", "read"}
+
+// resolve checks a record's type and function, which a reader needs before it can make sense of the value.
+func (b *builder) resolve(r *record) error {
+	if len(r.process) == 0 {
+		return errors.New("the event has no process")
 	}
-	if op.F == Read {
-		op.Value = e.value
+	typ := find(typeNames[:], r.typ)
+	if typ < 0 {
+		return suggest.Unknown("type", string(r.typ), typeNames[:])
 	}
+	if len(r.f) == 0 {
+		return errors.New("the event has no f")
+	}
+	f := find(funcNames[:], r.f)
+	if f < 0 {
+		b.ignored.id(r.f)
+	}
+	r.half.typ, r.half.f = Type(typ), Func(max(f, 0))
+	return nil
 }
 
-func (b *builder) errorAt(e half, format string, args ...any) error {
-	return &LineError{int(e.line), fmt.Errorf("process %q %s", b.processes.list[e.process], fmt.Sprintf(format, args...))}
+// add takes a record that has been resolved.
+func (b *builder) add(r *record) error {
+	if r.mode != nil && r.half.f == Acquire {
+		mode := find(modes, r.mode)
+		if mode < 0 {
+			return suggest.Unknown("mode", string(r.mode), modes)
+		}
+		r.shared = mode >= 2
+	}
+	if b.clock == unset {
+		b.clock, b.clockLine, b.latest = r.clock, r.line, None
+	} else if r.clock != b.clock {
+		return fmt.Errorf("the event has %v, but the one on line %d has %v", r.clock, b.clockLine, b.clock)
+	}
+	if r.clock == untimed {
+		r.time = b.position()
+	}
+	b.disorder, b.latest = b.disorder || r.time < b.latest, r.time
+	r.half.process = b.processes.id(r.process)
+	if p := int(r.half.process); p == len(b.latestOf) {
+		b.latestOf = append(b.latestOf, r.time)
+	} else {
+		b.shuffled, b.latestOf[p] = b.shuffled || r.time < b.latestOf[p], r.time
+	}
+	if r.key != nil {
+		r.half.key = b.keys.id(r.key)
+	}
+	b.halves.add(r.half)
+	return nil
 }
+
+// position stands for the time of the next event, where events have none.
+func (b *builder) position() int64 { return int64(b.halves.n + len(b.nemesis)) }
+
+// chunked is a list that grows without being copied, which for a long history would double the peak memory.
+type chunked struct {
+	chunks [][]half
+	n      int
+}
+
+const chunkSize = 1 << 13
+
+func (c *chunked) add(e half) {
+	switch {
+	case c.n == 0:
+		c.chunks = [][]half{nil}
+	case c.n%chunkSize == 0:
+		c.chunks = append(c.chunks, make([]half, 0, chunkSize))
+	}
+	last := &c.chunks[len(c.chunks)-1]
+	*last, c.n = append(*last, e), c.n+1
+}
+
+func (c *chunked) at(i int32) *half { return &c.chunks[i/chunkSize][i%chunkSize] }

@@ -20,6 +20,10 @@ type Header struct {
 	Renews bool `json:"renews,omitempty"`
 	// ReportsLoss says that a holder is told, by a Lost event, when its lock is gone.
 	ReportsLoss bool `json:"reports_loss,omitempty"`
+	// Permits is how many holders a semaphore allows at once.
+	Permits int `json:"permits,omitempty"`
+	// Fair says that the lock is held to first come, first served.
+	Fair bool `json:"fair,omitempty"`
 	// Stock says that each write deducts one item from this many.
 	Stock *int64 `json:"stock,omitempty"`
 	// TimeScale is how many times faster than its story the run went.
@@ -58,14 +62,15 @@ const (
 	CAS
 	Call
 	Alive
+	Queued
 )
 
-var funcNames = [...]string{"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call", "alive"}
+var funcNames = [...]string{"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call", "alive", "queued"}
 
 func (f Func) String() string { return funcNames[f] }
 
 // instant reports whether f is a single event, which may come while an operation is in flight.
-func (f Func) instant() bool { return f == Lost || f == Alive }
+func (f Func) instant() bool { return f == Lost || f == Alive || f == Queued }
 
 // Auditor is the process that reads the guarded data once the clients are done.
 const Auditor = -1

@@ -3,6 +3,7 @@ package history
 import (
 	"math"
 	"strconv"
+	"time"
 )
 
 const (
@@ -24,6 +25,15 @@ type History struct {
 	// Processes and Keys give the names behind an Op's numbers.
 	Processes, Keys []string
 
+	// Timed is false where only the order of the lines is known. Times are then positions in that order.
+	Timed bool
+	// Origin is the moment that times count from, where the history gave dates.
+	Origin time.Time
+	// Skew is how far Widen has moved each end of each operation.
+	Skew time.Duration
+	// Warnings says what was left out in reading.
+	Warnings []string
+
 	values []string
 }
 
@@ -41,6 +51,8 @@ type Op struct {
 	Process, Key         int32
 	F                    Func
 	Outcome              Type
+	// Shared marks an acquire that may be held together with others like it.
+	Shared bool
 }
 
 // Value is something read or written. Within one History, equal values are equal Values.
@@ -77,4 +89,19 @@ func (h *History) Notes(f string) []string {
 		}
 	}
 	return texts
+}
+
+// Widen allows for clocks that may each be wrong by skew: calls move earlier, returns later, and validities end sooner.
+func (h *History) Widen(skew time.Duration) {
+	h.Skew += skew
+	for i := range h.Ops {
+		op := &h.Ops[i]
+		op.Call -= int64(skew)
+		if op.Return != Never {
+			op.Return += int64(skew)
+		}
+		if op.ValidUntil != None {
+			op.ValidUntil -= int64(skew)
+		}
+	}
 }

@@ -3,116 +3,253 @@ package history
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/valyala/fastjson"
 )
 
-const maxLine = 1 << 20
+// maxTime leaves room to add a lease or a skew to any time. As a date it is in 2116.
+const maxTime = 1 << 62
 
-// Parse reads a history in JSON Lines. A line that it cannot use gives a *LineError.
-func Parse(r io.Reader) (*History, error) {
-	var (
-		b      builder
-		parser fastjson.Parser
-	)
-	lines := bufio.NewScanner(r)
-	lines.Buffer(nil, maxLine)
-	for n := 1; lines.Scan(); n++ {
-		text := bytes.TrimSpace(lines.Bytes())
+// The fields of an event, in the order of fieldNames.
+const (
+	fieldTime = iota
+	fieldProcess
+	fieldType
+	fieldF
+	fieldKey
+	fieldValue
+	fieldToken
+	fieldValidUntil
+	fieldMode
+	fieldTouched
+	fieldDegraded
+	fieldVersion
+)
+
+var fieldNames = [...]string{"time", "process", "type", "f", "key", "value", "token", "valid_until", "mode", "touched", "degraded", "chaoslock"}
+
+// jsonReader holds what is reused from line to line.
+type jsonReader struct {
+	*builder
+	parser fastjson.Parser
+	// fields are nil where the line lacks them, or has null.
+	fields  [len(fieldNames)]*fastjson.Value
+	scratch []byte
+}
+
+func (b *builder) readJSON(in io.Reader) error {
+	j := &jsonReader{builder: b}
+	lines, unterminated := bufio.NewScanner(in), false
+	lines.Buffer(make([]byte, bufferSize), maxLine)
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		n, line, err := bufio.ScanLines(data, atEOF)
+		unterminated = n > 0 && data[n-1] != '\n'
+		return n, line, err
+	})
+	n := 1
+	for ; lines.Scan(); n++ {
+		// Files that were joined can have a byte-order mark on any line.
+		text := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\ufeff")))
 		if len(text) == 0 {
 			continue
 		}
-		v, err := parser.ParseBytes(text)
+		err := j.line(text, n)
 		switch {
-		case err != nil:
-		case v.Exists("chaoslock"):
-			err = b.setHeader(text)
+		case err == nil:
+		case lines.Err() != nil: // the line is only what was read before the error
+			return lines.Err()
+		case unterminated && errors.Is(json.NewDecoder(bytes.NewReader(text)).Decode(&struct{}{}), io.ErrUnexpectedEOF):
+			b.cutShort(n)
 		default:
-			err = b.addJSON(v, n)
-		}
-		if err != nil {
-			return nil, &LineError{n, err}
+			return &LineError{n, err}
 		}
 	}
-	if err := lines.Err(); err != nil {
-		return nil, fmt.Errorf("reading the history: %w", err)
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return &LineError{n, fmt.Errorf("a line may be at most %d MiB", maxLine>>20)}
 	}
-	return b.finish()
+	return lines.Err()
 }
 
-func (b *builder) setHeader(text []byte) error {
-	if err := json.Unmarshal(text, &b.header); err != nil {
-		return fmt.Errorf("the header: %w", err)
+func (j *jsonReader) line(text []byte, n int) error {
+	if text[0] != '{' {
+		return fmt.Errorf("each line must be one JSON object, and this one begins %.20q", text)
 	}
-	if b.header.Version > Version {
-		return fmt.Errorf("the history has format %d, and this chaoslock reads up to %d; upgrade it", b.header.Version, Version)
+	v, err := j.parser.ParseBytes(text)
+	if err != nil {
+		// The standard library says it more briefly.
+		return fmt.Errorf("not valid JSON: %w", cmp.Or(json.Unmarshal(text, &struct{}{}), err))
 	}
-	return nil
-}
-
-func (b *builder) addJSON(v *fastjson.Value, line int) error {
-	if !v.Exists("process") {
-		return errors.New(`no "process"`)
-	}
-	process, at := name(v.Get("process")), number(v.Get("time"))
-	if at == None {
-		at = int64(line)
-	}
-	if string(process) == nemesis {
-		n := Nemesis{Time: at, Line: line, F: string(name(v.Get("f"))), Value: string(name(v.Get("value"))), Degraded: v.GetBool("degraded")}
-		if v.Exists("touched") {
-			n.Touched = []string{}
-			for _, p := range v.GetArray("touched") {
-				n.Touched = append(n.Touched, string(name(p)))
-			}
+	clear(j.fields[:])
+	j.scratch = j.scratch[:0]
+	v.GetObject().Visit(func(name []byte, v *fastjson.Value) {
+		if i := find(fieldNames[:], name); i >= 0 && v.Type() != fastjson.TypeNull {
+			j.fields[i] = v
 		}
-		b.nemesis = append(b.nemesis, n)
+	})
+	if j.fields[fieldVersion] != nil && j.fields[fieldProcess] == nil {
+		return j.setHeader(text)
+	}
+
+	r := newRecord(n)
+	r.process, r.typ, r.f, r.key, r.mode = j.name(fieldProcess), j.name(fieldType), j.name(fieldF), j.name(fieldKey), j.name(fieldMode)
+	if r.time, r.clock, err = j.time(fieldTime); err != nil {
+		return err
+	}
+	if isNemesis(r.process) {
+		j.addNemesis(r)
 		return nil
 	}
-	typ := slices.Index(typeNames[:], string(v.GetStringBytes("type")))
-	if typ < 0 {
-		return errors.New(`"type" must be invoke, ok, fail or info`)
+	if err := cmp.Or(j.resolve(&r), j.setGrant(&r), j.setValue(&r)); err != nil {
+		return err
 	}
-	e := half{
-		time: at, token: number(v.Get("token")), validUntil: number(v.Get("valid_until")),
-		value: b.value(v.Get("value")), old: Nil, line: int32(line), process: b.processes.id(process), key: noKey,
-		f: Func(max(0, slices.Index(funcNames[:], string(v.GetStringBytes("f"))))), typ: Type(typ),
+	return j.add(&r)
+}
+
+func (j *jsonReader) setHeader(text []byte) error {
+	var parsed struct {
+		Header
+		Lease json.RawMessage `json:"lease"`
 	}
-	if key := v.Get("key"); key != nil {
-		e.key = b.keys.id(name(key))
+	err := json.Unmarshal(text, &parsed)
+	header := parsed.Header
+	if lease := string(parsed.Lease); strings.HasPrefix(lease, `"`) && err == nil {
+		header.Lease, err = time.ParseDuration(strings.Trim(lease, `"`))
+	} else if lease != "" && err == nil {
+		err = json.Unmarshal(parsed.Lease, &header.Lease)
 	}
-	b.halves = append(b.halves, e)
+	switch {
+	case header.Version > Version:
+		return fmt.Errorf("the history has format %d, and this chaoslock reads up to %d; upgrade it", header.Version, Version)
+	case err != nil:
+		return fmt.Errorf("the header: %w", err)
+	case j.header.Version != 0 && (header.Run || !reflect.DeepEqual(header, j.header)):
+		return errors.New("a second header; check each history by itself")
+	}
+	j.header = header
 	return nil
 }
 
-func (b *builder) value(v *fastjson.Value) Value {
+func (j *jsonReader) addNemesis(r record) {
+	n := Nemesis{Time: r.time, Line: int(r.line), F: string(r.f), Value: string(j.name(fieldValue)), Degraded: j.fields[fieldDegraded].GetBool()}
+	if r.clock == untimed {
+		n.Time = j.position()
+	}
+	if touched := j.fields[fieldTouched]; touched != nil {
+		n.Touched = []string{}
+		for _, p := range touched.GetArray() {
+			n.Touched = append(n.Touched, string(j.text(p)))
+		}
+	}
+	j.nemesis = append(j.nemesis, n)
+}
+
+func (j *jsonReader) setGrant(r *record) (err error) {
+	if token := j.fields[fieldToken]; token != nil {
+		if r.token, err = wholeNumber(token); err != nil {
+			return fmt.Errorf("the token %.40s is not a whole number", token)
+		}
+	}
+	until, clock, err := j.time(fieldValidUntil)
+	if err != nil || clock == untimed {
+		return err
+	}
+	if r.validUntil = until; clock != r.clock {
+		return errors.New("valid_until needs a time that is written in the same way")
+	}
+	return nil
+}
+
+func (j *jsonReader) setValue(r *record) error {
+	v := j.fields[fieldValue]
+	switch {
+	case r.half.f == Read || r.half.f == Write:
+		r.value = j.value(v)
+	case r.half.f == CAS && r.half.typ == Invoke:
+		pair := v.GetArray()
+		if len(pair) != 2 {
+			return errCASValue
+		}
+		r.old, r.value = j.value(pair[0]), j.value(pair[1])
+	}
+	return nil
+}
+
+var errCASValue = errors.New("the value of a cas must be a pair: [old, new]")
+
+func (j *jsonReader) value(v *fastjson.Value) Value {
 	if v == nil || v.Type() == fastjson.TypeNull {
 		return Nil
 	}
-	if n, err := v.Int64(); err == nil {
-		return b.integer(n, v.MarshalTo(nil))
+	switch v.Type() {
+	case fastjson.TypeNumber:
+		if n, err := wholeNumber(v); err == nil {
+			return j.integer(n)
+		}
+	case fastjson.TypeString:
+		return j.opaque(strconv.AppendQuote(nil, string(v.GetStringBytes())))
+	case fastjson.TypeObject, fastjson.TypeArray:
+		// Equal objects may list their fields in any order; encoding/json sorts them.
+		var tree any
+		decoder := json.NewDecoder(bytes.NewReader(v.MarshalTo(nil)))
+		if decoder.UseNumber(); decoder.Decode(&tree) == nil {
+			text, _ := json.Marshal(tree) // it has just been decoded
+			return j.opaque(text)
+		}
 	}
-	return b.opaque(v.MarshalTo(nil))
+	return j.opaque(v.MarshalTo(nil))
 }
 
-func name(v *fastjson.Value) []byte {
+// wholeNumber takes 7, "7" and 7.0 alike.
+func wholeNumber(v *fastjson.Value) (int64, error) {
+	if v.Type() == fastjson.TypeString {
+		return strconv.ParseInt(string(v.GetStringBytes()), 10, 64)
+	}
+	n, err := v.Int64()
+	if err != nil {
+		if f, floatErr := v.Float64(); floatErr == nil && f == math.Trunc(f) && math.Abs(f) <= 1<<53 {
+			return int64(f), nil
+		}
+	}
+	return n, err
+}
+
+func (j *jsonReader) time(field int) (int64, clock, error) {
+	v := j.fields[field]
+	if v == nil {
+		return 0, untimed, nil
+	}
+	if text := v.GetStringBytes(); len(text) > 10 && text[4] == '-' {
+		// RFC 3339 allows a space and small letters; Go's layout does not.
+		date, err := time.Parse(time.RFC3339Nano, strings.ToUpper(strings.Replace(string(text), " ", "T", 1)))
+		if err == nil && date.Year() >= 1970 && date.Before(time.Unix(0, maxTime)) {
+			return date.UnixNano(), dated, nil
+		}
+	} else if n, err := wholeNumber(v); err == nil && n > -maxTime && n < maxTime {
+		return n, counted, nil
+	}
+	return 0, untimed, fmt.Errorf("%s is %.40s; write whole nanoseconds, or an RFC 3339 date with its zone, as in 2025-03-01T03:00:00.25Z", fieldNames[field], v)
+}
+
+func (j *jsonReader) name(field int) []byte { return j.text(j.fields[field]) }
+
+// text is a string's content, or anything else as it was written. It lasts until the next line.
+func (j *jsonReader) text(v *fastjson.Value) []byte {
 	if v == nil {
 		return nil
-	}
-	if v.Type() == fastjson.TypeString {
+	} else if v.Type() == fastjson.TypeString {
 		return v.GetStringBytes()
 	}
-	return v.MarshalTo(nil)
-}
-
-func number(v *fastjson.Value) int64 {
-	if v == nil {
-		return None
-	}
-	return v.GetInt64()
+	start := len(j.scratch)
+	j.scratch = v.MarshalTo(j.scratch)
+	return j.scratch[start:]
 }

@@ -28,7 +28,7 @@ func TestARecordingReadsBackBeforeItIsClosed(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	h, err := history.Parse(file)
+	h, err := history.Parse(t.Context(), file)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -62,7 +62,7 @@ Exit status: 0 safe or as expected; 1 a violation or an unmet expectation;
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(listCommand(), showCommand(), runCommand(), doctorCommand(), cleanCommand())
+	root.AddCommand(listCommand(), showCommand(), runCommand(), checkCommand(), doctorCommand(), cleanCommand())
 
 	err := root.ExecuteContext(ctx)
 	if err == nil {

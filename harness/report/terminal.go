@@ -35,6 +35,25 @@ func Run(w io.Writer, r result.Result) error {
 	return p.flush(w)
 }
 
+// Check writes the verdict on a history that was read from the named place.
+func Check(w io.Writer, name string, r checkers.Report) error {
+	var p page
+	p.line("%s: %s", name, verdict(r))
+	p.evidence(r)
+	if r.Model != "" {
+		p.line("")
+		p.line("  %s on %s, checked against the %s model", count(r.Operations, "operation"), count(r.Keys, "key"), r.Model)
+	}
+	return p.flush(w)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
 // Brief writes one trial on one line.
 func Brief(w io.Writer, r result.Result) error {
 	var p page
@@ -71,6 +90,9 @@ type page struct{ strings.Builder }
 func (p *page) evidence(r checkers.Report) {
 	for _, text := range r.Reasons {
 		p.line("  doubt: %s", text)
+	}
+	for _, text := range r.Warnings {
+		p.line("  warning: %s", text)
 	}
 	for i, v := range r.Violations {
 		p.line("")

@@ -1,0 +1,48 @@
+package checkers
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
+)
+
+// doubts lists the reasons why finding no violation would prove nothing.
+func (s *scope) doubts() []string {
+	reasons := s.Notes(history.Doubt)
+	succeeded := func(test func(history.Op) bool) bool {
+		return slices.ContainsFunc(s.Ops, func(op history.Op) bool { return op.Outcome == history.OK && test(op) })
+	}
+	switch {
+	case len(s.Ops) == 0:
+		return append(reasons, "the history has no operations")
+	case !succeeded(func(history.Op) bool { return true }):
+		return append(reasons, "no operation succeeded")
+	case s.Header.Run:
+		return append(reasons, s.doubtsOfARun()...)
+	case !succeeded(func(op history.Op) bool { return slices.Contains(s.model.needs, op.F) }):
+		return append(reasons, fmt.Sprintf("no operation succeeded of those that the %s model speaks of, %v", s.model.name, s.model.needs))
+	case s.model.fenced && !succeeded(func(op history.Op) bool { return op.F == history.Acquire && op.Token != history.None }):
+		return append(reasons, "no grant has a token, which the fenced model needs")
+	}
+	return reasons
+}
+
+func (s *scope) doubtsOfARun() []string {
+	var reasons []string
+	if len(s.Notes(history.End)) == 0 {
+		reasons = append(reasons, "the history stops before the run's end")
+	}
+	granted, answered := false, map[int32]bool{}
+	for _, op := range s.Ops {
+		if op.F == history.Acquire && op.Outcome != history.Info {
+			granted, answered[op.Process] = granted || op.Outcome == history.OK, true
+		}
+	}
+	if !granted {
+		reasons = append(reasons, "the lock was never granted")
+	} else if len(answered) < 2 {
+		reasons = append(reasons, "the lock answered only one client, so it had nobody to keep out")
+	}
+	return reasons
+}

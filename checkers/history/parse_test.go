@@ -1,0 +1,178 @@
+package history_test
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
+)
+
+// outline is what a history says, apart from its times and lines.
+func outline(h *history.History) string {
+	var ops []string
+	for _, op := range h.Ops {
+		ops = append(ops, fmt.Sprintf("%s %s%s %s %s %s", h.Processes[op.Process], op.F, h.Keys[op.Key], op.Outcome, h.Text(op.Old), h.Text(op.Value)))
+	}
+	return strings.Join(ops, "; ")
+}
+
+func zip(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write([]byte(text))
+	_ = w.Close()
+	return out.String()
+}
+
+const (
+	jsonl = `{"time":1,"process":0,"type":"invoke","f":"write","value":1}
+{"time":2,"process":1,"type":"invoke","f":"cas","value":[1,2]}
+{"time":3,"process":0,"type":"ok","f":"write","value":1}
+{"time":4,"process":"nemesis","type":"info","f":"start"}
+{"time":5,"process":1,"type":"info","f":"cas","value":"timed-out","extra":{"a":[1]}}
+{"time":6,"process":0,"type":"invoke","f":"read","value":null}
+{"time":7,"process":0,"type":"ok","f":"read","value":2}
+`
+	ednLines = `{:process 0, :type :invoke, :f :write, :value 1}
+{:process 1, :type :invoke, :f :cas, :value [1 2]} ; a comment, with ] in it
+#jepsen.history.Op{:index 2 :process 0 :type :ok :f :write :value 1N}
+{:process :nemesis, :type :info, :f :start, :value [:isolated {"n1" #{"n2"}}]}
+#_{:process 9} {:process 1, :type :info, :f :cas, :value :timed-out, :error "a \" and a }", :c \}}
+{:process 0, :type :invoke, :f :read, :value nil, :at #inst "2020-01-01"}
+{:process 0, :type :ok, :f :read,
+ :value 2}
+`
+	jepsenLog = `INFO  jepsen.core - Running test: 5 nodes
+INFO  jepsen.util - 0	:invoke	:write	1
+2021-01-01 10:00:00,001{GMT}	INFO	[jepsen worker 1] jepsen.util: 1	:invoke	:cas	[1 2]
+0	:ok	:write	1
+INFO  jepsen.util - :nemesis	:info	:start	"Cut off {:n1
+INFO  jepsen.util - 1   :info   :cas    :timed-out	(and more
+INFO  jepsen.util - 0	:invoke	:read	nil
+INFO  jepsen.util - 0	:ok	:read	2
+{:valid? true, :op {:process 0, :type :ok}}
+`
+)
+
+func TestEveryFormOfAHistoryReadsTheSame(t *testing.T) {
+	const want = "0 write ok nil 1; 1 cas info 1 2; 0 read ok nil 2"
+	lines := strings.SplitAfter(jsonl, "\n")
+	slices.Reverse(lines)
+	dated := strings.ReplaceAll(jsonl, `"time":`, `"time":"2025-03-01T04:00:0`)
+	for name, text := range map[string]string{
+		"JSON Lines":   jsonl,
+		"gzip":         zip(jsonl),
+		"CRLF and BOM": "\ufeff\r\n" + strings.ReplaceAll(jsonl, "\n", "\r\n\r\n"),
+		"UTF-16":       "\xff\xfe" + strings.Join(strings.Split(jsonl, ""), "\x00") + "\x00",
+		"letter case":  strings.NewReplacer(`"ok"`, `"OK"`, `"type"`, `"Type"`, "write", "Write", "nemesis", "NEMESIS").Replace(jsonl),
+		"out of order": strings.Join(lines, ""),
+		"no times":     strings.ReplaceAll(jsonl, `"time"`, `"index"`),
+		"no last EOL":  strings.TrimSpace(jsonl),
+		"floats":       strings.NewReplacer(`:2}`, `:2.0}`, `:3,`, `:3e0,`, `"process":1`, `"process":"1"`).Replace(jsonl),
+		"dates":        strings.Replace(strings.ReplaceAll(dated, `,"process"`, `+01:00","process"`), "T04:00:07+01:00", " 03:00:07.5z", 1),
+		"EDN lines":    ednLines,
+		"EDN vector":   "; first\n[" + ednLines + "]\n",
+		"EDN list":     zip("(" + ednLines + ")"),
+		"a Jepsen log": jepsenLog,
+		"a log, CRLF":  strings.ReplaceAll(jepsenLog, "\n", "\r\n"),
+	} {
+		h, err := history.Parse(t.Context(), strings.NewReader(text))
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if outline(h) != want || len(h.Warnings) > 0 {
+			t.Errorf("%s: got %s, with %q", name, outline(h), h.Warnings)
+		}
+	}
+}
+
+func TestIndependentKeysAreUnwrapped(t *testing.T) {
+	h, err := history.Parse(t.Context(), strings.NewReader(`
+{:process 0 :type :invoke :f :write :value [7 {:b 1, :a 2}]} {:process 0 :type :ok :f :write :value [7 {:b 1, :a 2}]}
+{:process 0 :type :invoke :f :read :value [7 nil]} {:process 0 :type :ok :f :read :value [7 {:a 2 :b 1}]}
+{:process 0 :type :invoke :f :cas :value [8 [1 2]]}`))
+	if want := "0 write7 ok nil {:a 2, :b 1}; 0 read7 ok nil {:a 2, :b 1}; 0 cas8 info 1 2"; err != nil || outline(h) != want {
+		t.Errorf("got %v, %v", outline(h), err)
+	}
+}
+
+func TestShuffledLinesWithEqualTimesAreUntied(t *testing.T) {
+	var lines []string
+	for i, e := range []string{"invoke acquire", "ok acquire", "invoke extend", "ok extend", "invoke release", "ok release", "invoke acquire", "fail acquire"} {
+		typ, f, _ := strings.Cut(e, " ")
+		lines = append(lines, fmt.Sprintf(`{"time":%d,"process":"web-1","type":%q,"f":%q}`, min(i, 1)+i/7, typ, f))
+	}
+	r := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		r.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+		h, err := history.Parse(t.Context(), strings.NewReader(strings.Join(lines, "\n")))
+		if want := "web-1 acquire ok nil nil; web-1 extend ok nil nil; web-1 release ok nil nil; web-1 acquire fail nil nil"; err != nil || outline(h) != want {
+			t.Fatalf("%v from\n%s", err, strings.Join(lines, "\n"))
+		}
+	}
+}
+
+func TestAMalformedLineIsNamed(t *testing.T) {
+	edit := func(text, from, to string) string { return strings.Replace(text, from, to, 1) }
+	for _, c := range []struct {
+		text string
+		line int
+		want string
+	}{
+		{"\nhello", 2, "a history is JSON Lines, EDN or a Jepsen log"},
+		{"[" + jsonl + "]", 1, "each line must be one JSON object"},
+		{jsonl + "oops", 8, "each line must be one JSON object"},
+		{jsonl + `{"time":8,"proc` + "\n", 8, "not valid JSON"},
+		{edit(jsonl, `[1,2]}`, `[1,2]`), 2, "not valid JSON"},
+		{edit(jsonl, `[1,2]`, `2`), 2, "must be a pair"},
+		{edit(jsonl, `"ok"`, `"okay"`), 3, `no type "okay"; did you mean "ok"?`},
+		{edit(jsonl, `"process":1,`, ``), 2, "no process"},
+		{edit(jsonl, `"f":"cas",`, ``), 2, "no f"},
+		{edit(jsonl, `"time":2,`, ``), 2, "has no time, but the one on line 1 has a number"},
+		{edit(jsonl, `"time":2`, `"time":1.5`), 2, "write whole nanoseconds"},
+		{edit(jsonl, `"time":2`, `"time":"2025-03-01T03:00:00"`), 2, "with its zone"},
+		{edit(jsonl, `"time":2`, `"time":2,"token":"abc"`), 2, "not a whole number"},
+		{edit(jsonl, `"process":1`, `"process":0`), 2, "while its write on line 1 is in flight"},
+		{edit(jsonl, `"ok","f":"write"`, `"ok","f":"read"`), 3, "another f or key than it invoked on line 1"},
+		{edit(jsonl, `"time":6,"process":0`, `"time":6,"process":4`), 7, "has not invoked"},
+		{`{"chaoslock":2}`, 1, "upgrade it"},
+		{"{\"chaoslock\":1}\n{\"chaoslock\":1,\"lease\":\"1s\"}", 2, "a second header"},
+		{jsonl + `{"a":"` + strings.Repeat("x", 2<<20), 8, "at most 1 MiB"},
+		{edit(ednLines, "[1 2]", "[1 2"), 2, `a '}' where a ']' is due`},
+		{edit(ednLines, ":value 1}", ":value 1"), 1, "never closed"},
+		{edit(ednLines, ":value 1}", ":value}"), 1, "a key with no value"},
+		{"[" + ednLines + "42]", 9, "must be a map"},
+		{"{:a " + strings.Repeat("[", 1000), 1, "nested more than"},
+		{edit(jepsenLog, ":ok", ":okk"), 4, `no type "okk"`},
+		{edit(jepsenLog, ":write\t1", ""), 2, "needs a process, a type, an f and a value"},
+	} {
+		_, err := history.Parse(t.Context(), strings.NewReader(c.text))
+		if e, ok := errors.AsType[*history.LineError](err); !ok || e.Line != c.line || !strings.Contains(e.Error(), c.want) {
+			t.Errorf("got %v, want line %d and %q", err, c.line, c.want)
+		}
+	}
+}
+
+func TestAHistoryCutAnywhereKeepsWhatCameBefore(t *testing.T) {
+	for name, text := range map[string]string{"JSON Lines": jsonl, "EDN": "[" + ednLines + "]", "gzip": zip(jsonl)} {
+		ops := 0
+		for n := 20; n < len(text)-1; n++ {
+			h, err := history.Parse(t.Context(), strings.NewReader(text[:n]))
+			if err != nil {
+				t.Fatalf("%s, cut to %q: %v", name, text[:n], err)
+			}
+			if whole := name == "JSON Lines" && (text[n] == '\n' || text[n-1] == '\n'); whole == (len(h.Warnings) > 0) || len(h.Ops) < ops {
+				t.Fatalf("%s, cut to %q: %d operations, and %q", name, text[:n], len(h.Ops), h.Warnings)
+			}
+			ops = len(h.Ops)
+		}
+		if ops != 3 {
+			t.Errorf("%s: %d operations at the last cut", name, ops)
+		}
+	}
+}

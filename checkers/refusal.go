@@ -1,0 +1,68 @@
+package checkers
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
+)
+
+// falseRefusals finds a refusal of a lock that was certainly free, after which it was no longer free.
+// It needs a header with a lease: other histories use fail for errors too, and may leave out clients.
+func falseRefusals(s *subject) iter.Seq[finding] {
+	if s.Header.Version == 0 || s.Header.Lease <= 0 || s.policy.permits > 1 || s.model.sharing {
+		return none
+	}
+	var (
+		// taken counts grants less the releases that certainly reached every server.
+		taken int
+		// busy is the latest return of any acquire or release so far. A try that overlaps another proves nothing: both may back off.
+		busy int64 = history.None
+		// suspect is a refusal that nothing explains, and proof a second one after it.
+		suspect, proof *history.Op
+	)
+	for i := range s.ops {
+		op := &s.ops[i]
+		if op.F != history.Acquire && op.F != history.Release {
+			continue
+		}
+		if proof != nil && op.Call > proof.Return {
+			break
+		}
+		if proof = nil; suspect != nil && op.Call <= suspect.Return {
+			suspect = nil
+		}
+		alone := op.Call > busy
+		busy = max(busy, op.Return)
+		switch at := s.holdOf[i]; {
+		case op.F == history.Acquire && op.Outcome == history.Info: // it may take the lock at any time from now on
+			return none
+		case op.F == history.Acquire && op.Outcome == history.OK:
+			if taken++; !s.model.reentrant {
+				taken = 1
+			}
+			suspect = nil
+		case op.F == history.Release:
+			if at != noHold && op.Outcome == history.OK && s.calm(op, s.holds[at].acquire.Call) {
+				taken = max(taken-1, 0)
+			}
+		case taken > 0 || !alone:
+		case suspect == nil || op.Call > suspect.Call+int64(s.Header.Lease):
+			suspect = op
+		case s.calm(op, op.Call):
+			proof = op
+		}
+	}
+	if proof == nil {
+		return none
+	}
+	return one(func() (string, []Event) {
+		return fmt.Sprintf("%s was refused %s when nobody held it, and it was taken afterwards: the refused try had taken it", s.who(suspect), s.lock()),
+			append(s.whole(suspect), s.whole(proof)...)
+	})
+}
+
+// calm reports whether no fault stood between op's process and a quorum, from a time until op returned.
+func (s *subject) calm(op *history.Op, from int64) bool {
+	return s.faults.calm(s.Processes[op.Process], span{from, op.Return})
+}

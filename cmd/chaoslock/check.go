@@ -1,0 +1,140 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/checkers/history"
+	"github.com/chaoslock/chaoslock/harness/report"
+	"github.com/chaoslock/chaoslock/internal/budget"
+	"github.com/chaoslock/chaoslock/internal/suggest"
+)
+
+const maxSkew = 24 * time.Hour
+
+type checkFlags struct {
+	model                string
+	lease, skew, timeout time.Duration
+	permits, memory      int
+	fair, plain, json    bool
+}
+
+func checkCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check FILE",
+		Short: "Check a history: ours, Jepsen's, or one merged from production logs",
+		Long:  "Check a history in JSON Lines, Jepsen's EDN or a Jepsen log. It may be gzipped, and - is standard input.",
+		Example: `  chaoslock check store/latest/history.edn --model mutex
+  cat host-*.jsonl | chaoslock check - --lease 30s --skew 5ms`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.model, "model", "", strings.Join(checkers.Models(), ", ")+" (default: the header's, or else by the operations)")
+	flags.DurationVar(&f.lease, "lease", 0, "how long a grant lasts, where the history does not say")
+	flags.IntVar(&f.permits, "permits", 0, "how many holders a semaphore allows")
+	flags.BoolVar(&f.fair, "fair", false, "hold the lock to first come, first served")
+	flags.DurationVar(&f.skew, "skew", 0, "how far each timestamp may be wrong")
+	flags.DurationVar(&f.timeout, "timeout", budget.DefaultTimeout, "give up, as inconclusive, after this long")
+	flags.IntVar(&f.memory, "memory", budget.DefaultMiB, "give up, as inconclusive, past this many `MiB`")
+	flags.BoolVar(&f.plain, "plain", false, "check only linearizability, by Porcupine with no fast path")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	return cmd
+}
+
+func (f *checkFlags) validate(args []string) error {
+	f.model = strings.ToLower(f.model)
+	switch {
+	case len(args) != 1:
+		return errors.New("name one history, or - for standard input")
+	case f.model != "" && !slices.Contains(checkers.Models(), f.model):
+		return suggest.Unknown("model", f.model, checkers.Models())
+	case f.timeout <= 0 || f.memory <= 0 || f.memory > 1<<30:
+		return errors.New("--timeout and --memory must be above 0")
+	case f.lease < 0 || f.permits < 0:
+		return errors.New("--lease and --permits must not be negative")
+	case f.skew < 0 || f.skew > maxSkew:
+		return fmt.Errorf("--skew is %v, and must be from 0 to %v", f.skew, maxSkew)
+	}
+	return nil
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
+	if err := f.validate(args); err != nil {
+		return err
+	}
+	name, in := "standard input", cmd.InOrStdin()
+	if args[0] != "-" {
+		file, err := os.Open(args[0])
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		name, in = args[0], file
+	}
+	ctx, cancel := budget.Limit(cmd.Context(), f.timeout, f.memory)
+	defer cancel()
+
+	result := checkers.Report{Violations: []checkers.Violation{}}
+	h, err := f.read(ctx, in)
+	switch {
+	case err != nil && ctx.Err() != nil:
+		result.Reasons = []string{fmt.Sprintf("reading stopped early: %v", context.Cause(ctx))}
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case f.plain:
+		result = checkers.CheckPlain(ctx, h)
+	default:
+		result = checkers.Check(ctx, h)
+	}
+	if f.json {
+		err = printJSON(cmd.OutOrStdout(), result)
+	} else {
+		err = report.Check(cmd.OutOrStdout(), name, result)
+	}
+	switch {
+	case result.Verdict == checkers.Violated:
+		return exit{statusViolation, err}
+	case result.Verdict != checkers.Safe:
+		return exit{statusNoVerdict, err}
+	}
+	return failed(err)
+}
+
+// read returns the history with the flags applied. It returns when ctx ends, even if a pipe is still silent.
+func (f *checkFlags) read(ctx context.Context, in io.Reader) (*history.History, error) {
+	var h *history.History
+	parsed := make(chan error, 1)
+	go func() {
+		var err error
+		h, err = history.Parse(ctx, in)
+		parsed <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	case err := <-parsed:
+		if err != nil {
+			return nil, err
+		}
+	}
+	header := &h.Header
+	header.Model, header.Lease = cmp.Or(f.model, header.Model), cmp.Or(f.lease, header.Lease)
+	header.Permits, header.Fair = cmp.Or(f.permits, header.Permits), f.fair || header.Fair
+	if f.skew > 0 && !h.Timed {
+		return nil, errors.New("--skew needs times, and this history has only the order of its lines")
+	} else if f.skew > 0 {
+		h.Widen(f.skew)
+	}
+	return h, checkers.Validate(h)
+}
