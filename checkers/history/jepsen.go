@@ -23,6 +23,9 @@ func (b *builder) readJepsen(in io.Reader, ops func([]byte, func(jepsenOp) error
 	if err != nil {
 		return err
 	}
+	if !bytes.Contains(text, []byte("\n")) { // lines end in CR alone, and a comment would swallow them all
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	// jepsen.independent wraps each value as [key value]. The first cas, or call of a read, shows whether it was used.
 	keyed := false
 	_ = ops(text, func(op jepsenOp) error { // an error comes again below

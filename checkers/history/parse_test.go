@@ -78,6 +78,7 @@ func TestEveryFormOfAHistoryReadsTheSame(t *testing.T) {
 		"dates":        strings.Replace(strings.ReplaceAll(dated, `,"process"`, `+01:00","process"`), "T04:00:07+01:00", " 03:00:07.5z", 1),
 		"EDN lines":    ednLines,
 		"EDN vector":   "; first\n[" + ednLines + "]\n",
+		"EDN, CR":      strings.ReplaceAll(ednLines, "\n", "\r"),
 		"EDN list":     zip("(" + ednLines + ")"),
 		"a Jepsen log": jepsenLog,
 		"a log, CRLF":  strings.ReplaceAll(jepsenLog, "\n", "\r\n"),
