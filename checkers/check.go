@@ -58,10 +58,10 @@ type subject struct {
 type scope struct {
 	*history.History
 	model model
-	// expiring says that a hold may end by itself.
-	expiring bool
-	policy   policy
-	faults   timeline
+	// leased says that the history tells when holds can end by themselves, and expiring that the model lets them.
+	leased, expiring bool
+	policy           policy
+	faults           timeline
 	// lastOp is, for each process, the operation in which it was last heard from.
 	lastOp []*history.Op
 	// stopped is set when the context ends. A search that sees it yields nothing.
@@ -90,6 +90,7 @@ func run(ctx context.Context, h *history.History, checks []check) Report {
 	all.stopped.Store(ctx.Err() != nil)
 	defer context.AfterFunc(ctx, func() { all.stopped.Store(true) })()
 
+	report.Warnings = append(report.Warnings, all.unused()...)
 	var unchecked int
 	if report.Violations, unchecked = all.checkKeys(checks); unchecked > 0 && !all.stopped.Load() {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("after %d violations, %d more keys were not checked", len(report.Violations), unchecked))
@@ -109,10 +110,10 @@ func run(ctx context.Context, h *history.History, checks []check) Report {
 func newScope(h *history.History, m model) *scope {
 	s := &scope{
 		History: h, model: m, faults: newTimeline(h), lastOp: make([]*history.Op, len(h.Processes)),
-		expiring: m.alwaysExpires || !m.neverExpires && hasLeases(h),
-		policy:   policy{permits: 1, reentrant: m.reentrant},
+		leased: hasLeases(h),
+		policy: policy{permits: 1, reentrant: m.reentrant},
 	}
-	if m.counting {
+	if s.expiring = m.alwaysExpires || !m.neverExpires && s.leased; m.counting {
 		s.policy.permits = h.Header.Permits
 	}
 	for i := range h.Ops {

@@ -46,3 +46,19 @@ func (s *scope) doubtsOfARun() []string {
 	}
 	return reasons
 }
+
+// unused lists what the history offers and its model leaves alone.
+func (s *scope) unused() []string {
+	var warnings []string
+	if s.Header.Permits > 1 && !s.model.counting {
+		warnings = append(warnings, fmt.Sprintf("the %s model takes no permits; semaphore does", s.model.name))
+	}
+	if s.Header.Lease > 0 && s.model.neverExpires {
+		warnings = append(warnings, fmt.Sprintf("under the %s model no hold expires; under lease they do", s.model.name))
+	}
+	reads := slices.ContainsFunc(s.Ops, func(op history.Op) bool { return op.F == history.Read || op.F == history.CAS })
+	if reads && s.Header.Stock == nil && !slices.Contains(s.model.needs, history.Read) {
+		warnings = append(warnings, "the values that were read were not checked; the register model does that")
+	}
+	return warnings
+}

@@ -27,12 +27,12 @@ func overtakings(s *subject) iter.Seq[finding] {
 				if newest == nil || served[0].first.Call > newest.first.Call {
 					newest = &served[0]
 				}
-				if !served[0].last.Shared && (newestExclusive == nil || served[0].first.Call > newestExclusive.first.Call) {
+				if !isShared(served[0].last) && (newestExclusive == nil || served[0].first.Call > newestExclusive.first.Call) {
 					newestExclusive = &served[0]
 				}
 			}
 			rival := newest
-			if w.last.Shared {
+			if isShared(w.last) {
 				rival = newestExclusive
 			}
 			if rival == nil || w.queued == nil || rival.first.Call <= w.queued.Return ||

@@ -1,6 +1,7 @@
 package checkers
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 )
+
+// maxSuspects is how far back from a loss its culprit is looked for.
+const maxSuspects = 1000
 
 // sent is a release that may have taken effect.
 type sent struct {
@@ -28,13 +32,21 @@ func foreignReleases(s *subject) iter.Seq[finding] {
 	if len(losses) == 0 {
 		return none
 	}
-	var releases []sent
+	// Unknown releases are kept apart, or one of them would put every horizon at the end of time.
+	var answered, unknown []sent
 	horizon := int64(history.None)
 	for i := range s.ops {
 		if op := &s.ops[i]; op.F == history.Release && op.Outcome != history.Fail {
-			horizon = max(horizon, settled(op))
-			if releases = append(releases, sent{op: op, horizon: horizon}); s.holdOf[i] != noHold {
-				releases[len(releases)-1].hold = &s.holds[s.holdOf[i]]
+			r := sent{op: op, horizon: history.Never}
+			if s.holdOf[i] != noHold {
+				r.hold = &s.holds[s.holdOf[i]]
+			}
+			if op.Outcome == history.OK {
+				horizon = max(horizon, op.Return)
+				r.horizon = horizon
+				answered = append(answered, r)
+			} else {
+				unknown = append(unknown, r)
 			}
 		}
 	}
@@ -45,7 +57,7 @@ func foreignReleases(s *subject) iter.Seq[finding] {
 		} else if loss == nil || s.faults.hitServers(span{victim.start(), loss.Return}) {
 			continue
 		}
-		if release := s.culprit(releases, victim, loss); release != nil {
+		if release := cmp.Or(s.culprit(answered, victim, loss), s.culprit(unknown, victim, loss)); release != nil {
 			return one(func() (string, []Event) {
 				return fmt.Sprintf("%s released %s when it was promised to %s, and %[3]s lost it", s.who(release), s.lock(), s.who(victim.acquire)),
 					[]Event{s.returned(victim.acquire), s.called(release), s.returned(loss)}
@@ -85,7 +97,7 @@ func (s *subject) losses() map[int32]*history.Op {
 // culprit returns a release, by someone who had no later grant, that can have ended the victim's hold before the loss showed.
 func (s *subject) culprit(releases []sent, victim *hold, loss *history.Op) *history.Op {
 	called := sort.Search(len(releases), func(i int) bool { return releases[i].op.Call >= loss.Return })
-	for _, r := range slices.Backward(releases[:called]) {
+	for _, r := range slices.Backward(releases[max(called-maxSuspects, 0):called]) {
 		switch {
 		case r.horizon <= victim.start():
 			return nil

@@ -51,14 +51,24 @@ type stacks struct {
 	believed, open, unsettled []int32
 }
 
-func top(stack []int32) int32 {
-	if len(stack) == 0 {
-		return noHold
+// newest returns the place in the stack of the newest hold that op can be for, or -1.
+func (s *subject) newest(stack []int32, op *history.Op) int {
+	for i, at := range slices.Backward(stack) {
+		if !s.model.sharing || op.Mode == history.Unstated || isShared(op) == isShared(s.holds[at].acquire) {
+			return i
+		}
 	}
-	return stack[len(stack)-1]
+	return -1
 }
 
-func pop(stack []int32) []int32 { return stack[:max(len(stack)-1, 0)] }
+func without(stack []int32, hold int32) []int32 {
+	for i, at := range slices.Backward(stack) {
+		if at == hold {
+			return slices.Delete(stack, i, i+1)
+		}
+	}
+	return stack
+}
 
 // bind takes a release or extend to be for the process's newest grant that it has not released,
 // or else for its newest acquire that may still be held.
@@ -111,7 +121,7 @@ func (s *subject) bindAcquire(p *stacks, op *history.Op) int32 {
 		return at
 	}
 	if !s.model.reentrant && !s.model.counting { // it has asked again, so it had stopped believing
-		if earlier := top(p.believed); earlier != noHold {
+		for _, earlier := range p.believed {
 			s.holds[earlier].last, s.holds[earlier].end = op, op.Call
 		}
 		p.believed, p.open = p.believed[:0], p.open[:0]
@@ -121,22 +131,25 @@ func (s *subject) bindAcquire(p *stacks, op *history.Op) int32 {
 }
 
 func (s *subject) bindUse(p *stacks, op *history.Op) int32 {
-	if at := top(p.believed); at != noHold && op.F == history.Release {
-		s.holds[at].last, s.holds[at].end, p.believed = op, op.Call, pop(p.believed)
+	if i := s.newest(p.believed, op); i >= 0 && op.F == history.Release {
+		h := &s.holds[p.believed[i]]
+		h.last, h.end, p.believed = op, op.Call, slices.Delete(p.believed, i, i+1)
 	}
-	for at := top(p.unsettled); at != noHold && s.holds[at].isReleased(); at = top(p.unsettled) {
-		p.unsettled = pop(p.unsettled)
+	var at int32
+	if i := s.newest(p.open, op); i >= 0 {
+		at = p.open[i]
+	} else if i := s.newest(p.unsettled, op); i >= 0 {
+		at = p.unsettled[i]
+	} else {
+		return noHold
 	}
-	at := top(p.open)
-	if at == noHold {
-		if at = top(p.unsettled); at == noHold {
-			return noHold
-		}
+	if op.F == history.Release && op.Outcome == history.OK {
+		p.unsettled = without(p.unsettled, at)
 	}
 	h := &s.holds[at]
 	// Where holds expire, a refused release is the holder's last word too.
 	if op.F == history.Release && (op.Outcome != history.Fail || s.expiring) {
-		p.open = pop(p.open)
+		p.open = without(p.open, at)
 	}
 	switch {
 	case op.Outcome == history.Fail:
@@ -178,6 +191,8 @@ func (s *subject) setDeadlines(h *hold) {
 		h.expires, h.promised = min(touched, h.end), min(touched, until)
 	case lease > 0:
 		h.expires, h.promised = h.vouch.Call+lease, h.vouch.Call+lease
+	case h.acquire.ValidUntil != history.None: // extended, but nobody said for how long
+		h.expires, h.promised = h.vouch.Call, h.vouch.Call
 	default:
 		h.expires, h.promised = history.Never, history.None
 	}

@@ -37,7 +37,7 @@ var models = []model{
 	owned(model{name: "fenced", fenced: true}),
 	owned(model{name: "rwlock", reentrant: true, sharing: true}),
 	owned(model{name: "semaphore", counting: true}),
-	{name: "register", needs: registerFuncs, definition: registerModel, decide: decideRegister},
+	{name: "register", needs: registerFuncs, definition: registerModel, decide: decideRegister, reentrant: true, sharing: true},
 }
 
 var (
@@ -96,7 +96,7 @@ func inferModel(h *history.History) string {
 		if !slices.Contains(lockFuncs, op.F) {
 			continue
 		}
-		locks, shared = true, shared || op.Shared
+		locks, shared = true, shared || isShared(op)
 		switch at := (pair{op.Process, op.Key}); {
 		case op.F == history.Acquire && op.Outcome == history.OK:
 			tokens = tokens || op.Token != history.None

@@ -79,6 +79,28 @@ func TestWhatSetsTheModelsApart(t *testing.T) {
 			0 release 5-6 ok
 			2 release 9-10 ok
 			1 release 11-12 ok`},
+		{"a downgrade", "rwlock", verdicts{"rwlock": safe}, `
+			0 acquire 0-1 ok
+			0 acquire 2-3 ok "mode":"shared"
+			0 release 4-5 ok "mode":"exclusive"
+			1 acquire 6-7 ok "mode":"shared"
+			0 release 8-9 ok "mode":"shared"`},
+		{"a reader beside a writer that gave up only its read lock", "rwlock", verdicts{"rwlock": both}, `
+			0 acquire 0-1 ok "mode":"shared"
+			0 acquire 2-3 ok
+			0 release 4-5 ok "mode":"shared"
+			1 acquire 6-7 ok "mode":"shared"
+			0 release 8-9 ok "mode":"exclusive"`},
+		{"a token that is shared beyond one holder", "reentrant", verdicts{"reentrant": "token-order"}, `
+			0 acquire 0-1 ok "token":5
+			0 acquire 2-3 ok "token":5
+			0 release 4-5 ok
+			0 release 6-7 ok
+			1 acquire 8-9 ok "token":5`},
+		{"an extend that does not say for how long", "lease", verdicts{"lease": safe}, `
+			0 acquire 0-1 ok "valid_until":5000000
+			0 extend 2-3 ok
+			1 acquire 60-70 ok`},
 		{"one more than the permits", "owner", verdicts{"semaphore": both}, `
 			0 acquire 0-1 ok
 			1 acquire 2-3 ok
@@ -140,6 +162,7 @@ func TestRefusalsAndFairness(t *testing.T) {
 		{"a refusal that left the lock taken", lease, "false-refusal", "0 acquire 0-1 fail\n1 acquire 5-6 fail\n1 acquire 110-111 ok"},
 		{"one that did not", lease, safe, "0 acquire 0-1 fail\n1 acquire 5-6 ok"},
 		{"two that backed off from each other", lease, safe, "0 acquire 0-2 fail\n1 acquire 1-3 fail\n0 acquire 5-7 fail\n1 acquire 6-8 fail\n1 acquire 9-9 ok"},
+		{"a hand-over to a waiter", lease, safe, "0 acquire 0-1 ok\n1 acquire 2-6 ok\n0 release 4-5 ok\n2 acquire 10-11 fail\n2 acquire 12-13 fail"},
 		{"a holder explains them", lease, safe, "2 acquire 0-0 ok\n0 acquire 1-2 fail\n1 acquire 5-6 fail"},
 		{"so does an unknown acquire", lease, safe, "2 acquire 0-0 info\n0 acquire 1-2 fail\n1 acquire 5-6 fail\n1 acquire 110-111 ok"},
 		{"and a lost quorum", lease, safe, `nemesis kill 1 "touched":[],"degraded":true` + "\n0 acquire 2-3 fail\n1 acquire 5-6 fail\n1 acquire 110-111 ok"},

@@ -11,9 +11,15 @@ import (
 // maxBlockers is how many holds a witness spells out.
 const maxBlockers = 8
 
+// claim is an acquire as a policy sees it.
+func (s *subject) claim(acquire *history.Op) zone {
+	return zone{process: acquire.Process, shared: isShared(acquire) && s.model.sharing}
+}
+
 func (s *subject) zone(at int, begun, lasted int64) zone {
-	h := &s.holds[at]
-	return zone{begun, lasted, int32(at), h.process(), h.acquire.Shared && s.model.sharing}
+	z := s.claim(s.holds[at].acquire)
+	z.begun, z.lasted, z.id = begun, lasted, int32(at)
+	return z
 }
 
 // believed returns the sorted zones of the granted holds, each lasting until end says.
@@ -101,3 +107,5 @@ func brokenPromises(s *subject) iter.Seq[finding] {
 		})
 	})
 }
+
+func isShared(op *history.Op) bool { return op.Mode == history.Shared }

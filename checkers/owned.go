@@ -64,7 +64,7 @@ func (s *subject) stepOwned(state ownedState, step ownedStep) (next ownedState, 
 	}
 	rivals := 0
 	for _, other := range state.live {
-		if s.policy.excludes(s.zone(int(other), 0, 0), s.zone(int(step.hold), 0, 0)) {
+		if s.policy.excludes(s.claim(s.holds[other].acquire), s.claim(s.holds[step.hold].acquire)) {
 			rivals++
 		}
 	}
@@ -134,13 +134,13 @@ func describeDoubleGrant(c clash) (string, []Event) {
 	switch {
 	case len(c.blockers) > 1:
 		why = "between them still had it"
-	case c.expiring:
+	case c.blockers[0].expires != history.Never:
 		why += " and its lease could not have run out"
 	case c.blockers[0].isReleased() && c.blockers[0].release != c.blockers[0].last:
 		why = "still had it, as its later release shows"
 	}
 	message := fmt.Sprintf("the store granted %s to %s when %s %s", c.lock(), c.who(c.late.acquire), c.holders(), why)
-	if c.Header.Model == "" && !c.expiring && c.Timed {
+	if c.Timed && (c.Header.Model == "" || !c.model.neverExpires) && !c.leased {
 		message += " (if the lock has a lease, give --lease)"
 	}
 	return message, c.witness(append(c.tenure(c.late), c.called(c.late.acquire)), c.tenure)

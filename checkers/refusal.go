@@ -3,6 +3,7 @@ package checkers
 import (
 	"fmt"
 	"iter"
+	"maps"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 )
@@ -14,8 +15,8 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		return none
 	}
 	var (
-		// taken counts grants less the releases that certainly reached every server.
-		taken int
+		// taken are the holds that have had no release which certainly reached every server.
+		taken = map[int32]bool{}
 		// busy is the latest return of any acquire or release so far. A try that overlaps another proves nothing: both may back off.
 		busy int64 = history.None
 		// suspect is a refusal that nothing explains, and proof a second one after it.
@@ -38,15 +39,15 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		case op.F == history.Acquire && op.Outcome == history.Info: // it may take the lock at any time from now on
 			return none
 		case op.F == history.Acquire && op.Outcome == history.OK:
-			if taken++; !s.model.reentrant {
-				taken = 1
+			if !s.model.reentrant { // those before it are gone
+				maps.DeleteFunc(taken, func(other int32, _ bool) bool { return s.holds[other].start() < op.Call })
 			}
-			suspect = nil
+			taken[at], suspect = true, nil
 		case op.F == history.Release:
 			if at != noHold && op.Outcome == history.OK && s.calm(op, s.holds[at].acquire.Call) {
-				taken = max(taken-1, 0)
+				delete(taken, at)
 			}
-		case taken > 0 || !alone:
+		case len(taken) > 0 || !alone:
 		case suspect == nil || op.Call > suspect.Call+int64(s.Header.Lease):
 			suspect = op
 		case s.calm(op, op.Call):

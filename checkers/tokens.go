@@ -10,19 +10,21 @@ import (
 )
 
 func tokensOutOfOrder(s *subject) iter.Seq[finding] {
-	// Holds that can stand together may share a token.
-	mayRepeat := s.model.reentrant || s.model.counting
-	wrong := func(earlier, later int64) bool { return later < earlier || later == earlier && !mayRepeat }
+	wrong := func(earlier, later *history.Op) bool {
+		// Holds that can stand together may share a token.
+		apart := s.policy.permits == 1 && s.policy.excludes(s.claim(earlier), s.claim(later))
+		return later.Token < earlier.Token || later.Token == earlier.Token && apart
+	}
 	return s.tokenRegressions(history.Acquire, wrong, "%s was granted token %d after %s had been granted token %d")
 }
 
 func staleWrites(s *subject) iter.Seq[finding] {
-	wrong := func(earlier, later int64) bool { return later < earlier }
+	wrong := func(earlier, later *history.Op) bool { return later.Token < earlier.Token }
 	return s.tokenRegressions(history.Write, wrong, "the resource took a write from %s under token %d, after one from %s under token %d")
 }
 
 // tokenRegressions compares each operation's token with the highest of those that returned before it was called.
-func (s *subject) tokenRegressions(f history.Func, wrong func(earlier, later int64) bool, format string) iter.Seq[finding] {
+func (s *subject) tokenRegressions(f history.Func, wrong func(earlier, later *history.Op) bool, format string) iter.Seq[finding] {
 	return func(yield func(finding) bool) {
 		var byCall []*history.Op
 		for op := range s.succeeded(f) {
@@ -38,7 +40,7 @@ func (s *subject) tokenRegressions(f history.Func, wrong func(earlier, later int
 					highest = byReturn[0]
 				}
 			}
-			if earlier := highest; earlier != nil && wrong(earlier.Token, op.Token) && !yield(func() (string, []Event) {
+			if earlier := highest; earlier != nil && wrong(earlier, op) && !yield(func() (string, []Event) {
 				return fmt.Sprintf(format, s.who(op), op.Token, s.who(earlier), earlier.Token),
 					[]Event{s.returned(earlier), s.called(op), s.returned(op)}
 			}) {

@@ -95,7 +95,7 @@ func (s *scope) outcome(op *history.Op) string {
 		return "has its " + s.operation(op) + " refused"
 	case op.Outcome == history.Info:
 		return "gets no answer to its " + s.operation(op)
-	case op.F == history.Acquire && op.Shared && s.model.sharing:
+	case op.F == history.Acquire && isShared(op) && s.model.sharing:
 		return "is granted the lock, shared"
 	case op.F == history.Acquire:
 		return "is granted the lock"

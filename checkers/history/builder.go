@@ -17,7 +17,7 @@ type half struct {
 	line, process, key      int32
 	f                       Func
 	typ                     Type
-	shared                  bool
+	access                  Mode
 }
 
 const noKey = -1
@@ -146,12 +146,12 @@ func (b *builder) resolve(r *record) error {
 
 // add takes a record that has been resolved.
 func (b *builder) add(r *record) error {
-	if r.mode != nil && r.half.f == Acquire {
+	if r.mode != nil && (r.half.f == Acquire || r.half.f == Release || r.half.f == Extend) {
 		mode := find(modes, r.mode)
 		if mode < 0 {
 			return suggest.Unknown("mode", string(r.mode), modes)
 		}
-		r.shared = mode >= 2
+		r.access = Exclusive + Mode(mode/2)
 	}
 	if b.clock == unset {
 		b.clock, b.clockLine, b.latest = r.clock, r.line, None

@@ -51,9 +51,18 @@ type Op struct {
 	Process, Key         int32
 	F                    Func
 	Outcome              Type
-	// Shared marks an acquire that may be held together with others like it.
-	Shared bool
+	Mode                 Mode
 }
+
+// Mode is how a read-write lock is asked for, or which of its holds a release or extend is for.
+type Mode uint8
+
+// The modes. An acquire that names none is exclusive.
+const (
+	Unstated Mode = iota
+	Exclusive
+	Shared
+)
 
 // Value is something read or written. Within one History, equal values are equal Values.
 // An integer stands for itself; the lowest few index the History's table of everything else.

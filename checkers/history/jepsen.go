@@ -13,6 +13,8 @@ import (
 type jepsenOp struct {
 	line   int
 	fields [len(fieldNames)]edn
+	// unterminated says that the file ends with its value, a number.
+	unterminated bool
 }
 
 // errDecided ends a look ahead.
@@ -26,7 +28,7 @@ func (b *builder) readJepsen(in io.Reader, ops func([]byte, func(jepsenOp) error
 	if !bytes.Contains(text, []byte("\n")) { // lines end in CR alone, and a comment would swallow them all
 		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	// jepsen.independent wraps each value as [key value]. The first cas, or call of a read, shows whether it was used.
+	// jepsen.independent wraps each value as [key value]. The first call of anything but a write shows whether it was used.
 	keyed := false
 	_ = ops(text, func(op jepsenOp) error { // an error comes again below
 		_, second, isPair := op.fields[fieldValue].pair()
@@ -37,13 +39,20 @@ func (b *builder) readJepsen(in io.Reader, ops func([]byte, func(jepsenOp) error
 			keyed = isPair && second.name() == nil
 		case f == "cas":
 			_, _, keyed = second.pair()
+		case f == "acquire" || f == "release":
+			keyed = isPair
 		default:
 			return nil
 		}
 		return errDecided
 	})
 
-	err = ops(text, func(op jepsenOp) error { return b.addJepsen(op, keyed) })
+	err = ops(text, func(op jepsenOp) error {
+		if op.unterminated {
+			b.warn(fmt.Sprintf("line %d has no end, so a crash may have cut its value short", op.line))
+		}
+		return b.addJepsen(op, keyed)
+	})
 	if cut, ok := errors.AsType[*LineError](err); ok && errors.Is(err, io.ErrUnexpectedEOF) {
 		b.cutShort(cut.Line)
 		return nil

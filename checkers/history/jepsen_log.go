@@ -24,7 +24,7 @@ func logOps(text []byte, yield func(jepsenOp) error) error {
 		}
 		op := jepsenOp{line: n}
 		process, _ := rest.form(0) // not every line is EDN
-		if rest.skipBlanks(); !isNumber(process) || !bytes.HasPrefix(rest, []byte(":")) {
+		if !isNumber(process) || !hasKeyword(rest) {
 			continue
 		}
 		found, op.fields[fieldProcess] = true, process
@@ -39,6 +39,7 @@ func logOps(text []byte, yield func(jepsenOp) error) error {
 		} else if value := string(op.fields[fieldValue]); !terminated && (value == "n" || value == "ni") { // nil, cut short
 			err = io.ErrUnexpectedEOF
 		} else if err == nil {
+			op.unterminated = !terminated && len(rest) == 0 && isNumber(op.fields[fieldValue])
 			err = yield(op)
 		}
 		if err != nil {
@@ -56,3 +57,10 @@ func logOps(text []byte, yield func(jepsenOp) error) error {
 }
 
 func isNumber(text []byte) bool { return len(text) > 0 && len(bytes.Trim(text, "0123456789")) == 0 }
+
+// hasKeyword reports whether either of the next two words is one. If only the second is, the line is a broken operation.
+func hasKeyword(rest edn) bool {
+	first, _ := rest.form(0)
+	rest.skipBlanks()
+	return bytes.HasPrefix(first, []byte(":")) || bytes.HasPrefix(rest, []byte(":"))
+}

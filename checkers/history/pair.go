@@ -17,18 +17,18 @@ type moment struct {
 func (b *builder) finish() (*History, error) {
 	h := &History{Header: b.header, Nemesis: b.nemesis, Timed: b.clock != untimed}
 	var order []moment // nil while the order of the lines will do
-	if b.shuffled {
-		order = b.untie()
-	} else if b.disorder {
+	if b.disorder && !b.shuffled {
 		order = b.moments()
 		slices.SortFunc(order, func(x, y moment) int { return cmp.Or(cmp.Compare(x.time, y.time), cmp.Compare(x.index, y.index)) })
 	}
 	var err error
-	if h.Ops, err = b.pair(order); err != nil && h.Timed && !b.shuffled {
-		// Sorting logs as text shuffles only the events that one process has at one time.
-		var untieErr error
-		if h.Ops, untieErr = b.pair(b.untie()); untieErr == nil {
-			err = nil
+	if !b.shuffled {
+		h.Ops, err = b.pair(order)
+	}
+	// Sorting logs as text leaves the times in order, and shuffles the events that one process has at one time.
+	if b.shuffled || err != nil && h.Timed {
+		if order, err = b.untie(); err == nil {
+			h.Ops, err = b.pair(order)
 		}
 	}
 	if err != nil {
@@ -115,13 +115,13 @@ func (e *half) completes(f Func, key int32) bool {
 func begin(e *half) Op {
 	return Op{
 		Call: e.time, Return: Never, Token: e.token, ValidUntil: None, Value: e.value, Old: e.old,
-		CallLine: e.line, Process: e.process, Key: e.key, F: e.f, Outcome: Info, Shared: e.shared,
+		CallLine: e.line, Process: e.process, Key: e.key, F: e.f, Outcome: Info, Mode: e.access,
 	}
 }
 
 func complete(op *Op, e *half) {
 	op.Return, op.ReturnLine, op.Outcome, op.ValidUntil = e.time, e.line, e.typ, e.validUntil
-	op.Key, op.Shared = max(op.Key, e.key), op.Shared || e.shared
+	op.Key, op.Mode = max(op.Key, e.key), max(op.Mode, e.access)
 	if e.token != None {
 		op.Token = e.token
 	}

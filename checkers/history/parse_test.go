@@ -102,6 +102,13 @@ func TestIndependentKeysAreUnwrapped(t *testing.T) {
 	}
 }
 
+func TestIndependentLocksAreUnwrapped(t *testing.T) {
+	h, err := history.Parse(t.Context(), strings.NewReader("0 :invoke :acquire [:a nil]\n1 :invoke :acquire [:b nil]\n"))
+	if err != nil || !slices.Equal(h.Keys, []string{"a", "b"}) {
+		t.Errorf("got %+v, %v", h, err)
+	}
+}
+
 func TestShuffledLinesWithEqualTimesAreUntied(t *testing.T) {
 	var lines []string
 	for i, e := range []string{"invoke acquire", "ok acquire", "invoke extend", "ok extend", "invoke release", "ok release", "invoke acquire", "fail acquire"} {
@@ -111,6 +118,10 @@ func TestShuffledLinesWithEqualTimesAreUntied(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
 		r.Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
+		tied := func(line string) bool { return strings.HasPrefix(line, `{"time":1,`) }
+		if first := slices.IndexFunc(lines, tied); !slices.ContainsFunc(lines[first:first+6], func(line string) bool { return !tied(line) }) {
+			continue // the tied lines are together, so their order is taken as the process's own
+		}
 		h, err := history.Parse(t.Context(), strings.NewReader(strings.Join(lines, "\n")))
 		if want := "web-1 acquire ok nil nil; web-1 extend ok nil nil; web-1 release ok nil nil; web-1 acquire fail nil nil"; err != nil || outline(h) != want {
 			t.Fatalf("%v from\n%s", err, strings.Join(lines, "\n"))
@@ -141,6 +152,10 @@ func TestAMalformedLineIsNamed(t *testing.T) {
 		{edit(jsonl, `"process":1`, `"process":0`), 2, "while its write on line 1 is in flight"},
 		{edit(jsonl, `"ok","f":"write"`, `"ok","f":"read"`), 3, "another f or key than it invoked on line 1"},
 		{edit(jsonl, `"time":6,"process":0`, `"time":6,"process":4`), 7, "has not invoked"},
+		{`{"time":5,"process":0,"type":"fail","f":"cas"}
+{"time":5,"process":0,"type":"invoke","f":"cas","value":[1,2]}
+{"time":5,"process":0,"type":"invoke","f":"cas","value":[7,8]}`, 3, "cannot be told apart"},
+		{edit(jepsenLog, ":ok", "done"), 4, `no type "done"`},
 		{`{"chaoslock":2}`, 1, "upgrade it"},
 		{"{\"chaoslock\":1}\n{\"chaoslock\":1,\"lease\":\"1s\"}", 2, "a second header"},
 		{jsonl + `{"a":"` + strings.Repeat("x", 2<<20), 8, "at most 1 MiB"},
