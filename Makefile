@@ -12,7 +12,7 @@ demo: build
 
 # Every server, on every runtime that this machine can have.
 setup: build
-	@scripts/setup all redis zookeeper
+	@scripts/setup all redis zookeeper etcd mysql
 
 # One package at a time: trials are timed, and a neighbour that hogs the cores makes them slow down and repeat.
 test: setup
@@ -22,6 +22,7 @@ test: setup
 bench: build
 	go run ./internal/bench
 	go test -run '^$$' -bench . ./checkers
+	go test -tags chaos -run '^$$' -bench . -benchtime 20x ./faults
 
 lint: bin/golangci-lint
 	go vet -tags chaos ./...

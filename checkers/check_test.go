@@ -127,6 +127,23 @@ func TestViolations(t *testing.T) {
 			1 acquire 110-111 ok
 			0 lost 120
 			0 release 600-601 fail`},
+		{"a paused holder is told just after it wakes", renews + `,"reports_loss":true`, "overlap", `
+			0 acquire 0-1 ok
+			nemesis pause 2 "touched":[0],"paused":[0]
+			nemesis heal 200 "touched":[]
+			1 acquire 210-211 ok
+			0 lost 220
+			0 release 600-601 fail`},
+		{"a paused holder is never told", renews + `,"reports_loss":true`, "overlap broken-promise", `
+			0 acquire 0-1 ok
+			nemesis pause 2 "touched":[0],"paused":[0]
+			nemesis heal 200 "touched":[]
+			1 acquire 300-301 ok
+			0 release 600-601 fail`},
+		{"a waiter that is touched, but can reach a quorum", aRun, "stuck", `
+			0 acquire 0-1 ok
+			nemesis partition 5 "cut_off":[]
+			1 acquire 2-4000 fail`},
 		{"a late release that answers ok and does no harm", lease, "overlap", `
 			0 acquire 0-1 ok
 			1 acquire 101-102 ok

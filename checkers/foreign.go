@@ -77,13 +77,13 @@ func (s *subject) losses() map[int32]*history.Op {
 	}
 	for i, at := range s.holdOf {
 		if op := &s.ops[i]; at != noHold && op.Outcome == history.Fail {
-			if h := &s.holds[at]; h.granted() && op.Call <= h.end && op.Return <= h.promised {
+			if h := &s.holds[at]; h.granted() && op.Call <= h.end && op.Return <= h.promised && len(s.awake(op.Process, span{op.Return, op.Return})) > 0 {
 				note(at, op)
 			}
 		}
 	}
 	if s.policy.permits == 1 {
-		zones := s.believed(s.promiseEnd)
+		zones := s.promises()
 		for i := 1; i < len(zones); i++ {
 			victim, rival := zones[i-1], zones[i]
 			if rival.begun < victim.lasted && s.holds[rival.id].freed > victim.begun && s.policy.excludes(victim, rival) {

@@ -89,6 +89,25 @@ func (s *subject) promiseEnd(h *hold) int64 {
 	return max(min(h.end, h.promised), h.start()-2*int64(s.Skew))
 }
 
+// promises returns their sorted zones. A pause is cut from a promise, with a third of a lease in which to notice it.
+func (s *subject) promises() []zone {
+	zones := s.believed(s.promiseEnd)
+	if !s.faults.pauses {
+		return zones
+	}
+	var cut []zone
+	for _, z := range zones {
+		for _, part := range s.awake(z.process, span{z.begun, max(z.begun, z.lasted)}) {
+			cut = append(cut, s.zone(int(z.id), part.from, min(part.to, z.lasted)))
+		}
+	}
+	return sortZones(cut)
+}
+
+func (s *subject) awake(process int32, within span) []span {
+	return s.faults.awake(s.Processes[process], within, int64(s.Header.Lease/3))
+}
+
 func (s *subject) hasPromises() bool {
 	return slices.ContainsFunc(s.holds, func(h hold) bool { return h.promised != history.None })
 }
@@ -97,7 +116,7 @@ func brokenPromises(s *subject) iter.Seq[finding] {
 	if !s.hasPromises() {
 		return none
 	}
-	return s.clashes(s.believed(s.promiseEnd), func(c clash) (string, []Event) {
+	return s.clashes(s.promises(), func(c clash) (string, []Event) {
 		message := fmt.Sprintf("%s got %s while it was promised to %s", s.who(c.late.acquire), s.lock(), c.holders())
 		if len(c.blockers) == 1 && s.Timed {
 			message += ", until " + s.at(c.blockers[0].promised+int64(s.Skew))

@@ -61,7 +61,7 @@ func (s *subject) freeDuring(w wait, idle []span, bound int64) (span, bool) {
 		}
 		free := span{max(gap.from, w.first.Call), min(gap.to, w.last.Return)}
 		for n, part := range s.faults.during(free) {
-			if n.Degraded || n.Touches(s.Processes[w.first.Process]) {
+			if n.Blocks(s.Processes[w.first.Process]) {
 				if part.from-free.from >= bound {
 					return span{free.from, part.from}, true
 				}

@@ -2,6 +2,7 @@ package checkers
 
 import (
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -11,14 +12,15 @@ import (
 type timeline struct {
 	events []history.Nemesis
 	// skew is how far an event's time may be wrong.
-	skew int64
+	skew   int64
+	pauses bool
 }
 
 func newTimeline(h *history.History) timeline {
 	t := timeline{skew: int64(h.Skew)}
 	for _, n := range h.Nemesis {
 		if !n.IsNote() {
-			t.events = append(t.events, n)
+			t.events, t.pauses = append(t.events, n), t.pauses || len(n.Paused) > 0
 		}
 	}
 	return t
@@ -71,4 +73,22 @@ func (t timeline) calm(process string, within span) bool {
 		}
 	}
 	return true
+}
+
+// awake returns the parts of the span that are not in a pause of the process, or within grace of its end.
+func (t timeline) awake(process string, within span, grace int64) []span {
+	var parts []span
+	from := within.from
+	for n, part := range t.during(span{within.from - grace, within.to}) {
+		if slices.Contains(n.Paused, process) {
+			if part.from > from {
+				parts = append(parts, span{from, part.from})
+			}
+			from = max(from, part.to+grace+1)
+		}
+	}
+	if from <= within.to {
+		parts = append(parts, span{from, within.to})
+	}
+	return parts
 }

@@ -1,4 +1,4 @@
-// Package faults breaks links, servers and clients at exact moments, and proves that it did.
+// Package faults breaks links, messages, servers and clients at exact moments, and proves that it did.
 //
 // A Link is useful alone, as a proxy that can be steered. A Nemesis applies a list of faults to a System
 // as their triggers fire, and writes what it does into the history.
@@ -6,10 +6,9 @@ package faults
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,48 +19,88 @@ type Fault struct {
 	// When is nil for a fault that is there from the start.
 	When *Trigger `yaml:"when,omitempty"`
 	Do   string   `yaml:"do"`
-	On   string   `yaml:"on"`
-	// By is the length of a delay.
-	By        time.Duration `yaml:"by,omitempty"`
-	Direction Direction     `yaml:"direction,omitempty"`
+	// On names the targets. With none, the fault is on the message that set it off.
+	On []string `yaml:"on,omitempty,flow"`
+	// From limits a fault on links to those between On and these.
+	From      []string  `yaml:"from,omitempty,flow"`
+	Direction Direction `yaml:"direction,omitempty"`
+	// By is the length of a delay, give or take Jitter, or of a clock's jump.
+	By     time.Duration `yaml:"by,omitempty"`
+	Jitter time.Duration `yaml:"jitter,omitempty"`
+	// Rate is a bandwidth, in bytes a second.
+	Rate int64 `yaml:"rate,omitempty"`
+	// With is the error that a server answers with.
+	With string `yaml:"with,omitempty"`
+	// LoseData has a server start again with nothing on its disk.
+	LoseData bool `yaml:"lose_data,omitempty"`
 	// For or Until heals the fault. With neither, it lasts to the end.
 	For   time.Duration `yaml:"for,omitempty"`
 	Until *Trigger      `yaml:"until,omitempty"`
+	// Times is how often it fires. It waits for its trigger anew each time that it is over.
+	Times int `yaml:"times,omitempty"`
 }
 
 // Heals reports whether the fault is meant to end before the run does.
 func (f Fault) Heals() bool { return f.For > 0 || f.Until != nil }
 
-func (f Fault) String() string { return f.Do + " on " + f.On }
+func (f Fault) targets() string {
+	text := strings.Join(f.On, ", ")
+	if len(f.From) > 0 {
+		text += " from " + strings.Join(f.From, ", ")
+	}
+	return text
+}
+
+func (f Fault) String() string {
+	if len(f.On) == 0 {
+		return f.Do + " of a message"
+	}
+	return f.Do + " on " + f.targets()
+}
 
 // Ability is a set of things that can be done to a target.
-type Ability uint8
+type Ability uint16
 
 // The abilities.
 const (
 	HasLinks Ability = 1 << iota
+	IsMessage
 	Killable
 	Restartable
+	// Wipeable is a server that can come back without its data.
+	Wipeable
+	Pausable
 	Promotable
+	// Expires is a server whose keys can expire early, be evicted, or fill its memory.
+	Expires
+	// Demotable is a server that can be made read-only without a failover.
+	Demotable
 )
 
 // Kind is one value of a fault's Do.
 type Kind struct {
-	// Needs is what the target must allow. HealNeeds is what healing takes, and 0 if the fault cannot heal.
-	Needs, HealNeeds Ability
-	// TakesBy and TakesDirection say which fields it reads.
-	TakesBy, TakesDirection bool
+	// Requires and Allows name the fields, besides those that every fault has, that it reads.
+	Requires, Allows []string
 
+	// needs is what the target must allow; with several abilities, one of them.
+	needs Ability
 	apply func(context.Context, Fault, Target) (applied, error)
 }
 
 var kinds = map[string]Kind{
-	"delay":     {Needs: HasLinks, HealNeeds: HasLinks, TakesBy: true, TakesDirection: true, apply: delay},
-	"partition": {Needs: HasLinks, HealNeeds: HasLinks, TakesDirection: true, apply: partition},
-	"reset":     {Needs: HasLinks, apply: reset},
-	"kill":      {Needs: Killable, HealNeeds: Restartable, apply: kill},
-	"restart":   {Needs: Restartable, apply: restart},
-	"promote":   {Needs: Promotable, apply: promote},
+	"delay":      {[]string{"by"}, []string{"jitter", "from", "direction", "for", "until"}, HasLinks | IsMessage, delay},
+	"partition":  {nil, []string{"from", "direction", "for", "until"}, HasLinks, partition},
+	"bandwidth":  {[]string{"rate"}, []string{"from", "direction", "for", "until"}, HasLinks, bandwidth},
+	"reset":      {nil, []string{"from"}, HasLinks, reset},
+	"hold":       {nil, []string{"for", "until"}, IsMessage, hold},
+	"drop":       {nil, nil, IsMessage, drop},
+	"kill":       {nil, []string{"lose_data", "for", "until"}, Killable, kill},
+	"restart":    {nil, []string{"lose_data"}, Restartable, restart},
+	"pause":      {nil, []string{"for", "until"}, Pausable, pause},
+	"promote":    {nil, nil, Promotable, promote},
+	"error":      {[]string{"with"}, []string{"for", "until"}, Expires, answerErrors},
+	"clock-jump": {[]string{"by"}, nil, Expires, clockJump},
+	"evict":      {nil, nil, Expires, evict},
 }
 
 // KindNames lists what a fault can do.
@@ -73,54 +112,37 @@ func (f Fault) Kind() (Kind, bool) {
 	return k, ok
 }
 
+// Given lists those of f's optional fields that are set.
+func (f Fault) Given() []string {
+	given := map[string]bool{
+		"from": len(f.From) > 0, "direction": f.Direction != "", "by": f.By != 0, "jitter": f.Jitter != 0, "rate": f.Rate != 0,
+		"with": f.With != "", "lose_data": f.LoseData, "for": f.For != 0, "until": f.Until != nil,
+	}
+	maps.DeleteFunc(given, func(_ string, set bool) bool { return !set })
+	return slices.Sorted(maps.Keys(given))
+}
+
+// Restarts reports whether applying or healing f starts a server.
+func (f Fault) Restarts() bool { return f.Do == "restart" || f.Do == "kill" && f.Heals() }
+
+// Suits reports whether f can be done to a target with these abilities.
+func (f Fault) Suits(a Ability) bool {
+	return a&kinds[f.Do].needs != 0 && (!f.Restarts() || a&Restartable != 0) && (!f.LoseData || a&Wipeable != 0) &&
+		(f.With != ReadOnly || a&Demotable != 0)
+}
+
+// OnNodes reports whether f acts on servers or clients themselves, and not on what passes between them.
+func (f Fault) OnNodes() bool { return kinds[f.Do].needs&(HasLinks|IsMessage) == 0 }
+
 // applied is a fault in force.
 type applied struct {
 	// proof says what the fault has done so far, or returns an error that says why it has done nothing.
 	proof func() (string, error)
 	heal  func(context.Context) error
+	// lasts, if set, is when it heals by itself.
+	lasts time.Duration
 }
 
 func proven(text string) func() (string, error) {
 	return func() (string, error) { return text, nil }
-}
-
-// ErrNoEffect is wrapped by a Node that is already in the state asked for, or cannot get there from its own.
-var ErrNoEffect = errors.New("had no effect")
-
-func noEffect(why string) error { return fmt.Errorf("%w: %s", ErrNoEffect, why) }
-
-// Node is a server or a client. Its methods return once they have seen their effect, and say what they saw.
-type Node interface {
-	Kill(ctx context.Context) (proof string, err error)
-}
-
-// Server is the Node behind a Restartable target.
-type Server interface {
-	Node
-	Restart(ctx context.Context) (proof string, err error)
-}
-
-// Replica is the Node behind a Promotable target.
-type Replica interface {
-	Node
-	Promote(ctx context.Context) (proof string, err error)
-}
-
-// Target is what a fault's On means at the moment that it fires.
-type Target struct {
-	Links []*Link
-	// Server is the address of the target, if it is a server. A fault on its links stays with it after a failover.
-	Server string
-	Node   Node
-	// Clients names those that a fault here touches. Nil means every client.
-	Clients []string
-}
-
-// System is what a Nemesis acts on.
-type System interface {
-	Target(name string) Target
-	// Touched names the clients that a fault is now acting on, or on whose links or server. Nil means every client.
-	Touched() []string
-	// Degraded reports whether the servers now lack a quorum.
-	Degraded() bool
 }

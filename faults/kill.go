@@ -3,10 +3,10 @@ package faults
 import "context"
 
 // kill ends a server or a client with no chance to clean up. A server heals by starting again.
-func kill(ctx context.Context, _ Fault, t Target) (applied, error) {
-	proof, err := t.Node.Kill(ctx)
-	return applied{proof: proven(proof), heal: func(ctx context.Context) error {
-		_, err := t.Node.(Server).Restart(ctx)
+func kill(ctx context.Context, f Fault, t Target) (applied, error) {
+	a, err := onEach(t, func(n Node) (string, error) { return n.Kill(ctx) })
+	return a.healing(t, func(ctx context.Context, n Node) error {
+		_, err := n.(Server).Restart(ctx, f.LoseData)
 		return err
-	}}, err
+	}), err
 }

@@ -1,8 +1,11 @@
 package faults
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net"
 	"slices"
 	"strings"
@@ -11,24 +14,45 @@ import (
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/Shopify/toxiproxy/v2/stream"
 	"github.com/rs/zerolog"
+
+	"github.com/chaoslock/chaoslock/faults/wire"
 )
 
 // Direction is one way through a link, or both.
 type Direction string
 
-// Requests go from the side that connected; replies go to it.
+// Requests go from the side that connected, and replies to it. In and Out are to and from a fault's target, whoever connected.
 const (
 	Both     Direction = "both"
 	Requests Direction = "requests"
 	Replies  Direction = "replies"
+	In       Direction = "in"
+	Out      Direction = "out"
 )
 
-// Link is a toxiproxy between one caller and one server, with a gate in each direction.
+// LinkConfig describes a link. Only Upstream is required.
+type LinkConfig struct {
+	// Host is where it listens, on a free port. The default is loopback.
+	Host string
+	// Upstream gives the server's address, at each new connection.
+	Upstream func() string
+	// Greet may read the start of a new connection. It names the caller, and returns what to send in place of what it read.
+	Greet func(net.Conn) (caller string, forward []byte)
+
+	// Protocol is needed by Tap and Edit.
+	Protocol *wire.Protocol
+	// Tap sees each message before it passes. The connection waits for it.
+	Tap func(*Message)
+	// Edit returns the bytes to send in place of a piece of a reply.
+	Edit func(wire.Piece) []byte
+}
+
+// Link is a toxiproxy in front of one server, with a gate in each direction.
 // It accepts and dials by itself and hands toxiproxy the sockets, since only their owner
 // can reset a live connection, keep a new one from the server, or follow a failover.
 type Link struct {
-	upstream func() string
-	listener net.Listener
+	config   LinkConfig
+	listener *net.TCPListener
 	server   *toxiproxy.ApiServer
 	proxy    *toxiproxy.Proxy
 	gates    map[Direction]*gate
@@ -36,41 +60,20 @@ type Link struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu      sync.Mutex
-	sockets map[*socket]struct{}
-	severed bool
+	mu       sync.Mutex
+	open     map[*connection]struct{}
+	starting *connection
+	severed  bool
 }
 
-// socket is one end of a connection through the link.
-type socket struct {
-	*net.TCPConn
-	caller bool
-	closed chan struct{}
-}
-
-// sink is the side of a socket that toxiproxy writes to, and closes when its direction ends.
-type sink struct{ socket *socket }
-
-// Write swallows errors, since after one toxiproxy stops draining its toxics and they block for ever.
-// The other direction's read sees the same error, and passes it on as a close.
-func (s sink) Write(p []byte) (int, error) {
-	_, _ = s.socket.Write(p)
-	return len(p), nil
-}
-
-func (s sink) Close() error {
-	defer close(s.socket.closed)
-	return s.socket.Close()
-}
-
-// NewLink listens on a free port of host. It asks upstream for the server's address at each new connection.
-func NewLink(host string, upstream func() string) (*Link, error) {
+// NewLink starts a link.
+func NewLink(config LinkConfig) (*Link, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Link{
-		upstream: upstream, stop: stop, sockets: map[*socket]struct{}{},
+		config: config, stop: stop, open: map[*connection]struct{}{},
 		server: toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()),
-		gates:  map[Direction]*gate{Requests: newGate(ctx.Done()), Replies: newGate(ctx.Done())},
 	}
+	l.gates = map[Direction]*gate{Requests: newGate(l, false, ctx.Done()), Replies: newGate(l, true, ctx.Done())}
 	l.proxy = toxiproxy.NewProxy(l.server, "link", "", "")
 	for direction, name := range map[Direction]string{Requests: "upstream", Replies: "downstream"} {
 		// Replacing a placeholder spares us toxiproxy's global registry.
@@ -82,124 +85,102 @@ func NewLink(host string, upstream func() string) (*Link, error) {
 		toxic.Toxic = l.gates[direction]
 	}
 	var err error
-	if l.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, "0")); err != nil {
+	if l.listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(cmp.Or(config.Host, "127.0.0.1"))}); err != nil {
 		stop()
 		return nil, fmt.Errorf("opening a link: %w", err)
 	}
 	l.running.Go(func() {
 		for {
-			caller, err := l.listener.Accept()
+			near, err := l.listener.AcceptTCP()
 			if err != nil {
 				return
 			}
-			l.running.Go(func() { l.serve(ctx, caller) })
+			l.running.Go(func() { l.serve(ctx, near) })
 		}
 	})
 	return l, nil
 }
 
-func (l *Link) serve(ctx context.Context, conn net.Conn) {
-	caller := l.track(conn, true)
-	defer l.forget(caller)
-	addr := l.upstream()
-	if caller == nil || !l.gates[Requests].admit(addr) {
+func (l *Link) serve(ctx context.Context, near *net.TCPConn) {
+	defer near.Close()
+	c := &connection{near: near, server: l.config.Upstream()}
+	if !l.whileOpen(func() { l.open[c] = struct{}{} }) {
 		return
 	}
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+	defer func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.open, c)
+	}()
+	var requests io.Reader = near
+	if l.config.Greet != nil {
+		caller, forward := l.config.Greet(near)
+		l.whileOpen(func() { c.caller = caller })
+		requests = io.MultiReader(bytes.NewReader(forward), near)
+	}
+	if l.config.Tap != nil || l.config.Edit != nil {
+		c.wire = l.config.Protocol.Open()
+	}
+	if !l.gates[Requests].admit(c) {
+		return
+	}
+	far, err := new(net.Dialer).DialContext(ctx, "tcp", c.server)
 	if err != nil {
 		return
 	}
-	server := l.track(conn, false)
-	defer l.forget(server)
-	if server == nil {
-		return
+	defer far.Close()
+	toServer, toCaller := sink{far.(*net.TCPConn), make(chan struct{})}, sink{near, make(chan struct{})}
+	if l.whileOpen(func() {
+		c.far, l.starting = toServer.conn, c
+		name := near.RemoteAddr().String()
+		l.proxy.Toxics.StartLink(l.server, name+">", requests, toServer, stream.Upstream)
+		l.proxy.Toxics.StartLink(l.server, name+"<", far, toCaller, stream.Downstream)
+	}) {
+		<-toServer.closed
+		<-toCaller.closed
 	}
-	name := caller.RemoteAddr().String()
-	l.mu.Lock()
-	l.gates[Requests].next, l.gates[Replies].next = addr, addr
-	l.proxy.Toxics.StartLink(l.server, name+">", caller, sink{server}, stream.Upstream)
-	l.proxy.Toxics.StartLink(l.server, name+"<", server, sink{caller}, stream.Downstream)
-	l.mu.Unlock()
-	<-server.closed
-	<-caller.closed
 }
 
-// track closes conn and returns nil if the link takes no more connections.
-func (l *Link) track(conn net.Conn, caller bool) *socket {
+// whileOpen runs f under the link's mutex, unless the link takes no more connections.
+func (l *Link) whileOpen(f func()) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.severed {
-		_ = conn.Close()
-		return nil
+	if !l.severed {
+		f()
 	}
-	s := &socket{conn.(*net.TCPConn), caller, make(chan struct{})}
-	l.sockets[s] = struct{}{}
-	return s
+	return !l.severed
 }
 
-func (l *Link) forget(s *socket) {
-	if s == nil {
-		return
-	}
-	_ = s.Close()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.sockets, s)
-}
-
-// Addr is where the caller connects.
+// Addr is where callers connect.
 func (l *Link) Addr() string { return l.listener.Addr().String() }
 
-// Add puts rule in force until lift is called. Lifting it frees what it holds; what it delayed keeps its due time.
+// Add puts rule in force until lift is called. The direction is Requests, Replies or Both.
+// Lifting it frees what it holds; what it delayed keeps its due time.
 func (l *Link) Add(direction Direction, rule *Rule) (lift func()) {
-	each := func(edit func([]*Rule) []*Rule) {
-		for d, g := range l.gates {
-			if direction == Both || direction == d {
-				g.change(edit)
-			}
-		}
-	}
-	each(func(rules []*Rule) []*Rule { return append(rules, rule) })
+	l.edit(direction, func(rules []*Rule) []*Rule { return append(rules, rule) })
 	return func() {
-		each(func(rules []*Rule) []*Rule { return slices.DeleteFunc(rules, func(r *Rule) bool { return r == rule }) })
+		l.edit(direction, func(rules []*Rule) []*Rule { return slices.DeleteFunc(rules, func(r *Rule) bool { return r == rule }) })
 	}
 }
 
-// Impaired reports whether any rule stands between the caller and its present server.
-func (l *Link) Impaired() bool {
-	for _, g := range l.gates {
-		for range g.state.Load().on(l.upstream()) {
-			return true
+// Clear lifts every rule.
+func (l *Link) Clear() { l.edit(Both, func([]*Rule) []*Rule { return nil }) }
+
+func (l *Link) edit(direction Direction, edit func([]*Rule) []*Rule) {
+	for d, g := range l.gates {
+		if direction == Both || direction == d {
+			g.change(edit)
 		}
 	}
-	return false
 }
 
-// Reset sends an RST to both ends of every open connection, and returns how many connections there were.
-func (l *Link) Reset() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	n := 0
-	for s := range l.sockets { // all before any close, which toxiproxy would pass on as a FIN
-		if s.SetLinger(0) == nil && s.caller {
-			n++
-		}
-	}
-	for s := range l.sockets {
-		_ = s.Close()
-	}
-	return n
-}
-
-// Sever cuts the caller off for good, as its death would: what it has already sent still arrives, and then a close.
+// Sever cuts the callers off for good, as their death would: what they have already sent still arrives, and then a close.
 func (l *Link) Sever() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.severed = true
-	for s := range l.sockets {
-		if s.caller {
-			_ = s.Close()
-		}
+	for c := range l.open {
+		_ = c.near.Close()
 	}
 }
 
@@ -208,6 +189,38 @@ func (l *Link) Close() {
 	l.Sever()
 	l.stop()
 	_ = l.listener.Close()
-	l.Reset()
+	Path{Link: l}.Reset()
 	l.running.Wait()
+}
+
+// Path is the connections on a link that lead from one caller to one server. An empty Server or Caller is any.
+type Path struct {
+	Link           *Link
+	Server, Caller string
+	// Outbound says that a fault's target is the caller, and not the server.
+	Outbound bool
+}
+
+// Impaired reports whether any rule is in force on the path.
+func (p Path) Impaired() bool {
+	server := cmp.Or(p.Server, p.Link.config.Upstream())
+	for _, g := range p.Link.gates {
+		if slices.ContainsFunc(g.state.Load().rules, func(r *Rule) bool { return r.covers(server, p.Caller) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// Reset sends an RST to both ends of each open connection, and returns how many there were.
+func (p Path) Reset() int {
+	p.Link.mu.Lock()
+	defer p.Link.mu.Unlock()
+	n, selector := 0, Rule{Server: p.Server, Caller: p.Caller}
+	for c := range p.Link.open {
+		if selector.applies(c) && c.reset() {
+			n++
+		}
+	}
+	return n
 }

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -24,10 +25,12 @@ type rig struct {
 	server *net.TCPListener
 }
 
-func newRig(t testing.TB) rig {
+func newRig(t testing.TB, config ...faults.LinkConfig) rig {
 	server, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	must(t, err)
-	link, err := faults.NewLink("127.0.0.1", server.Addr().String)
+	c := append(config, faults.LinkConfig{})[0]
+	c.Upstream = server.Addr().String
+	link, err := faults.NewLink(c)
 	must(t, err)
 	t.Cleanup(func() {
 		link.Close()
@@ -104,8 +107,8 @@ func TestAHoldKeepsBytesAndTheCloseUntilItIsLifted(t *testing.T) {
 	caller, server := r.connect()
 	rule := &faults.Rule{Hold: true}
 	lift := r.Add(faults.Both, rule)
-	if rule.Hits() != 0 || !r.Impaired() {
-		t.Fatalf("hits %d, impaired %v", rule.Hits(), r.Impaired())
+	if rule.Hits() != 0 || !(faults.Path{Link: r.Link}).Impaired() {
+		t.Fatalf("hits %d, or not impaired", rule.Hits())
 	}
 	r.send(caller, "one")
 	r.send(caller, "two")
@@ -164,7 +167,7 @@ func TestADelayOutlastsItsRuleAndKeepsOrder(t *testing.T) {
 func TestResetSendsAnRSTToBothEnds(t *testing.T) {
 	r := newRig(t)
 	caller, server := r.connect()
-	if n := r.Reset(); n != 1 {
+	if n := (faults.Path{Link: r.Link}).Reset(); n != 1 {
 		t.Errorf("reset %d connections", n)
 	}
 	r.expectError(caller, syscall.ECONNRESET)
@@ -194,4 +197,29 @@ func TestCloseEndsALinkThatHoldsMoreThanItCanKeep(t *testing.T) {
 	if n, err := caller.Write(make([]byte, 256<<20)); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("the gate took %d bytes without pushing back: %v", n, err)
 	}
+}
+
+func TestABandwidthLimitSpreadsBytesOut(t *testing.T) {
+	r := newRig(t)
+	caller, server := r.connect()
+	r.Add(faults.Requests, &faults.Rule{Rate: 1000})
+	sent := time.Now()
+	r.send(caller, strings.Repeat("x", 100))
+	if r.expect(server, strings.Repeat("x", 100)); time.Since(sent) < 100*time.Millisecond {
+		t.Errorf("100 bytes at 1,000 a second took %v", time.Since(sent))
+	}
+}
+
+func TestARuleForOneCallerSparesAnother(t *testing.T) {
+	r := newRig(t, faults.LinkConfig{Greet: func(conn net.Conn) (string, []byte) {
+		name := make([]byte, 1)
+		_, _ = conn.Read(name)
+		return string(name), name
+	}})
+	lift := r.Add(faults.Both, &faults.Rule{Hold: true, Caller: "a"})
+	r.send(r.dial(), "a!")
+	r.send(r.dial(), "b!")
+	r.expect(r.accept(), "b!")
+	lift()
+	r.expect(r.accept(), "a!")
 }

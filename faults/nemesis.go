@@ -1,10 +1,12 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -17,7 +19,7 @@ type Nemesis struct {
 	board    *Board
 	recorder *history.Recorder
 
-	ctx    context.Context //nolint:containedctx // a fault outlives the client whose event set it off
+	ctx    context.Context // a fault outlives the client whose event set it off
 	stop   context.CancelFunc
 	timers sync.WaitGroup
 
@@ -26,101 +28,141 @@ type Nemesis struct {
 	busy    time.Duration
 }
 
+// entry is one firing of a fault.
 type entry struct {
 	Fault
 	applied
-	number        int
+	number, round int
 	target        Target
+	// what is the target in words.
+	what          string
 	fired, healed bool
 	err           error
 }
 
-func (e *entry) String() string { return fmt.Sprintf("fault %d (%s)", e.number, e.Fault) }
+func (e *entry) String() string {
+	if e.Times > 1 {
+		return fmt.Sprintf("fault %d (%s, %d of %d)", e.number, e.Fault, e.round, e.Times)
+	}
+	return fmt.Sprintf("fault %d (%s)", e.number, e.Fault)
+}
 
 // Arm makes each fault wait for its trigger, and applies those that have none.
-// The faults must be of known kinds, on targets that allow them.
+// The faults must be of known kinds, on targets that they suit.
 func Arm(ctx context.Context, list []Fault, system System, board *Board, recorder *history.Recorder) *Nemesis {
 	n := &Nemesis{system: system, board: board, recorder: recorder}
 	n.ctx, n.stop = context.WithCancel(ctx)
+	var standing []*entry
 	for i, f := range list {
-		e := &entry{Fault: f, number: i + 1}
-		n.entries = append(n.entries, e)
-		if f.When != nil {
-			board.On(*f.When, func() { n.fire(e) })
+		if e := n.arm(f, i+1, 1); f.When == nil {
+			standing = append(standing, e)
 		}
 	}
-	for _, e := range n.entries {
-		if e.When == nil {
-			n.fire(e)
-		}
+	for _, e := range standing {
+		n.fire(e, Event{})
 	}
 	return n
 }
 
-func (n *Nemesis) fire(e *entry) {
-	ok := n.act(e, e.Do, func() (err error) {
-		e.fired = true
-		e.applied, err = kinds[e.Do].apply(n.ctx, e.Fault, e.target)
+func (n *Nemesis) arm(f Fault, number, round int) *entry {
+	e := &entry{Fault: f, number: number, round: round}
+	n.mu.Lock()
+	n.entries = append(n.entries, e)
+	n.mu.Unlock()
+	if f.When != nil {
+		n.board.On(*f.When, func(cause Event) { n.fire(e, cause) })
+	}
+	return e
+}
+
+func (n *Nemesis) fire(e *entry, cause Event) {
+	ok := n.act(func() (err error) {
+		e.fired, e.what = true, e.targets()
+		if m := cause.Message; m != nil {
+			message := fmt.Sprintf("%s, between client %d and %s", m, cause.Client, cause.Server)
+			if e.what += ", at " + message; len(e.On) == 0 {
+				e.what, e.target = message, Target{Message: m, Clients: []string{strconv.Itoa(cause.Client)}}
+			}
+		}
+		if len(e.On) > 0 {
+			if e.target, err = n.system.Target(n.ctx, e.Fault); err != nil {
+				return err
+			}
+		}
+		defer n.bracket(e, e.Do)()
+		if e.applied, err = kinds[e.Do].apply(n.ctx, e.Fault, e.target); err == nil {
+			n.scheduleHealing(e)
+		}
 		return err
-	})
-	switch {
-	case !ok:
-		return
-	case e.Until != nil:
+	}, e)
+	if ok && !e.Heals() && e.lasts == 0 {
+		n.again(e)
+	}
+	if ok && e.Name != "" {
+		n.board.Announce(Event{Fault: e.Name})
+	}
+}
+
+func (n *Nemesis) scheduleHealing(e *entry) {
+	if e.Until != nil {
 		// Healing goes first, so that one event can end one fault and begin the next.
-		n.board.First(*e.Until, func() { n.heal(e) })
-	case e.For > 0:
+		n.board.First(*e.Until, func(Event) { n.heal(e) })
+	} else if lasts := cmp.Or(e.lasts, e.For); lasts > 0 {
 		n.timers.Go(func() {
 			select {
-			case <-time.After(e.For):
+			case <-time.After(lasts):
 				n.heal(e)
 			case <-n.ctx.Done():
 			}
 		})
 	}
-	if e.Name != "" {
-		n.board.Announce(Event{Fault: e.Name})
-	}
 }
 
 func (n *Nemesis) heal(e *entry) {
-	ok := n.act(e, "heal", func() error {
+	ok := n.act(func() error {
+		defer n.bracket(e, "heal")()
 		e.healed = true
 		return e.heal(n.ctx)
-	})
+	}, e)
+	if ok {
+		n.again(e)
+	}
 	if ok && e.Name != "" {
 		n.board.Announce(Event{Healed: e.Name})
 	}
 }
 
-// act brackets a change with two events. The first already counts the target's clients as touched,
-// so that the history errs only toward a fault being longer than it was.
-func (n *Nemesis) act(e *entry, f string, change func() error) bool {
+func (n *Nemesis) again(e *entry) {
+	if e.round < e.Times {
+		n.arm(e.Fault, e.number, e.round+1)
+	}
+}
+
+func (n *Nemesis) act(change func() error, e *entry) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.ctx.Err() != nil {
 		return false
 	}
 	start := time.Now()
-	if !e.fired {
-		e.target = n.system.Target(e.On)
-		if kinds[e.Do].Needs == Promotable {
-			e.target.Clients = nil // a promotion moves every client
-		}
-	}
-	touched := n.system.Touched()
-	if touched != nil && e.target.Clients != nil {
-		touched = append(touched, e.target.Clients...)
-		slices.Sort(touched)
-		touched = slices.Compact(touched)
-	} else {
-		touched = nil
-	}
-	n.recorder.Nemesis(history.Nemesis{F: f, Value: e.On, Touched: touched, Degraded: n.system.Degraded()})
 	e.err = change()
-	n.recorder.Nemesis(history.Nemesis{F: f, Value: e.On, Touched: n.system.Touched(), Degraded: n.system.Degraded()})
 	n.busy += time.Since(start)
 	return e.err == nil
+}
+
+// bracket records a change with one event now and one when done is called. The first already counts the target's
+// clients as touched, so that the history errs only toward a fault being longer than it was.
+func (n *Nemesis) bracket(e *entry, f string) (done func()) {
+	before := n.system.State()
+	if before.Touched != nil && e.target.Clients != nil {
+		before.Touched = slices.Compact(slices.Sorted(slices.Values(slices.Concat(before.Touched, e.target.Clients))))
+		before.Touched = append([]string{}, before.Touched...)
+	} else {
+		before.Touched = nil
+	}
+	before.CutOff = nil
+	n.recorder.Nemesis(history.Nemesis{F: f, Value: e.what, State: before})
+	return func() { n.recorder.Nemesis(history.Nemesis{F: f, Value: e.what, State: n.system.State()}) }
 }
 
 // Finish stops the nemesis and notes in the history, for each fault, its proof or why it has none.
@@ -133,19 +175,20 @@ func (n *Nemesis) Finish() time.Duration {
 
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	slices.SortStableFunc(n.entries, func(a, b *entry) int { return a.number - b.number })
 	for _, e := range n.entries {
-		f, text := e.verdict()
+		f, text := n.verdict(e)
 		n.recorder.Nemesis(history.Nemesis{F: f, Value: text})
 	}
 	return n.busy
 }
 
-func (e *entry) verdict() (note, text string) {
+func (n *Nemesis) verdict(e *entry) (note, text string) {
 	if !e.fired {
 		if e.When == nil {
 			return history.Doubt, fmt.Sprintf("%s never fired", e)
 		}
-		return history.Doubt, fmt.Sprintf("%s never fired: the run ended before %s", e, e.When)
+		return history.Doubt, fmt.Sprintf("%s never fired: the run ended before %s%s", e, e.When, n.board.Instead(*e.When))
 	}
 	proof, err := "", e.err
 	if err == nil {
@@ -157,7 +200,9 @@ func (e *entry) verdict() (note, text string) {
 	case err != nil:
 		return history.Void, fmt.Sprintf("%s failed: %v", e, err)
 	case e.Until != nil && !e.healed:
-		return history.Doubt, fmt.Sprintf("%s never healed: the run ended before %s", e, e.Until)
+		return history.Doubt, fmt.Sprintf("%s never healed: the run ended before %s%s", e, e.Until, n.board.Instead(*e.Until))
+	case e.round < e.Times && (e.Heals() || e.lasts > 0) && !e.healed:
+		return history.Doubt, fmt.Sprintf("%s was still in force when the run ended", e)
 	}
 	return history.Effect, fmt.Sprintf("%s: %s", e, proof)
 }

@@ -7,8 +7,8 @@ import (
 
 func reset(_ context.Context, _ Fault, t Target) (applied, error) {
 	n := 0
-	for _, l := range t.Links {
-		n += l.Reset()
+	for _, p := range t.Paths {
+		n += p.Reset()
 	}
 	if n == 0 {
 		return applied{}, noEffect("no connection was open")

@@ -2,7 +2,6 @@ package faults
 
 import "context"
 
-func restart(ctx context.Context, _ Fault, t Target) (applied, error) {
-	proof, err := t.Node.(Server).Restart(ctx)
-	return applied{proof: proven(proof)}, err
+func restart(ctx context.Context, f Fault, t Target) (applied, error) {
+	return onEach(t, func(n Node) (string, error) { return n.(Server).Restart(ctx, f.LoseData) })
 }

@@ -8,7 +8,7 @@ import (
 
 func ExampleBoard() {
 	var board faults.Board
-	board.On(faults.Trigger{Client: new(1), After: "acquire", Nth: 2}, func() { fmt.Println("  fault") })
+	board.On(faults.Trigger{Client: new(1), After: "acquire", Nth: 2}, func(faults.Event) { fmt.Println("  fault") })
 	for _, client := range []int{1, 0, 1, 1} {
 		fmt.Println("client", client)
 		board.Announce(faults.Event{Client: client, Before: "acquire"})

@@ -28,10 +28,7 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 			err = errors.Join(err, u.Pool.Discard(ctx, servers))
 		}
 	}()
-	var unscaled time.Duration
-	for _, f := range u.Faults {
-		unscaled += servers.Cost(f)
-	}
+	unscaled := servers.Cost(u.Faults)
 	if u.attempts == 0 {
 		err = u.begin(servers, unscaled)
 	} else {
@@ -41,6 +38,11 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 		return "", err
 	}
 
+	// A server that counts leases in whole seconds must be given one.
+	if unit := u.topology.LeaseUnit(); unit > time.Millisecond {
+		lease := time.Duration(float64(u.Lock.Lease)/u.result.TimeScale) + unit - time.Millisecond
+		u.result.TimeScale = max(float64(u.Lock.Lease)/float64(lease.Truncate(unit)), 1)
+	}
 	t := &trial{Scenario: u.Scaled(u.result.TimeScale), kind: u.kind, scale: u.result.TimeScale, unscaled: unscaled, servers: servers}
 	stall, err = t.run(ctx, u.folder.Path(result.HistoryFile))
 
@@ -57,7 +59,7 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 // begin picks the time scale, which depends on the runtime, and makes the folder.
 func (u *run) begin(servers *cluster.Cluster, unscaled time.Duration) error {
 	u.result.Runtime = string(servers.Runtime)
-	u.result.TimeScale = u.MaxScale(u.topology.MinLease(), unscaled)
+	u.result.TimeScale = u.MaxScale(u.topology.MinLease, unscaled)
 	if u.TimeScale > u.result.TimeScale {
 		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", u.TimeScale, u.result.TimeScale))
 	} else if u.TimeScale > 0 {

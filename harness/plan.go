@@ -32,6 +32,9 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 	if p.topology, err = cluster.FindTopology(s.Topology); err != nil {
 		return p, s.ErrorAt("topology", err)
 	}
+	if p.topology, err = p.topology.Sized(s.Nodes); err != nil {
+		return p, s.ErrorAt("nodes", err)
+	}
 	names := make([]string, len(r.Locks))
 	for i, k := range r.Locks {
 		names[i] = k.Name
@@ -48,35 +51,60 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 		return p, err
 	}
 	for i, f := range s.Faults {
-		if err := p.checkTarget(f); err != nil {
-			return p, s.ErrorAt(fmt.Sprintf("faults.%d.on", i), err)
+		if err := p.checkTargets(fmt.Sprintf("faults.%d", i), f); err != nil {
+			return p, err
 		}
 	}
-	return p, nil
+	return p, p.checkMessages()
 }
 
-func (p plan) checkTarget(f faults.Fault) error {
-	targets := maps.Clone(p.topology.Targets)
-	targets[scenario.Downstream] = faults.HasLinks
-	client := "client-0" // stands for all of them in a message
-	if _, ok := scenario.ClientTarget(f.On); ok {
-		client = f.On
-	}
-	targets[client] = faults.HasLinks | faults.Killable
-
-	allows, ok := targets[f.On]
-	kind, _ := f.Kind()
-	switch {
-	case !ok:
-		return fmt.Errorf("the topology %s has %w", p.Topology, suggest.Unknown("target", f.On, slices.Sorted(maps.Keys(targets))))
-	case allows&kind.Needs == 0:
-		maps.DeleteFunc(targets, func(_ string, a faults.Ability) bool { return a&kind.Needs == 0 })
-		if len(targets) == 0 {
-			return fmt.Errorf("the topology %s has nothing to %s", p.Topology, f.Do)
+// targets gives what the topology and the workload offer to a fault. Of the clients it has one, and those that f names.
+func (p plan) targets(f faults.Fault) map[string]faults.Ability {
+	const aClient = faults.HasLinks | faults.Killable | faults.Pausable
+	targets := p.topology.Targets()
+	targets[scenario.Downstream], targets[holder], targets[allClients], targets["client-0"] = faults.HasLinks, aClient, aClient, aClient
+	for _, name := range slices.Concat(f.On, f.From) {
+		if _, ok := scenario.ClientTarget(name); ok {
+			targets[name] = aClient
 		}
-		return fmt.Errorf("cannot %s %s; choose from %s", f.Do, f.On, strings.Join(slices.Sorted(maps.Keys(targets)), ", "))
-	case f.Heals() && allows&kind.HealNeeds == 0:
-		return fmt.Errorf("%s cannot come back from a %s, so it takes no `for` or `until`", f.On, f.Do)
+	}
+	return targets
+}
+
+func (p plan) checkTargets(path string, f faults.Fault) error {
+	targets := p.targets(f)
+	names := slices.Sorted(maps.Keys(targets))
+	for i, name := range slices.Concat(f.On, f.From) {
+		at := path + ".on"
+		if i >= len(f.On) {
+			at = path + ".from"
+		}
+		allows, known := targets[name]
+		switch {
+		case !known:
+			return p.ErrorAt(at, fmt.Errorf("the topology %s has %w", p.Topology, suggest.Unknown("target", name, names)))
+		case len(f.From) > 0 && (name == scenario.Downstream || name == replication):
+			return p.ErrorAt(at, fmt.Errorf("%s is a link, and `from` needs servers or clients on both sides", name))
+		case f.Suits(allows):
+			continue
+		}
+		what := strings.Join(append([]string{f.Do}, f.Given()...), " with ")
+		if names = slices.DeleteFunc(names, func(name string) bool { return !f.Suits(targets[name]) }); len(names) == 0 {
+			return p.ErrorAt(at, fmt.Errorf("nothing in the topology %s can take this fault (%s)", p.Topology, what))
+		}
+		return p.ErrorAt(at, fmt.Errorf("%s cannot take this fault (%s); choose from %s", name, what, strings.Join(names, ", ")))
+	}
+	return nil
+}
+
+func (p plan) checkMessages() error {
+	messages, nodes := append([]string{faults.Any}, p.topology.Protocol().Names...), p.topology.Nodes()
+	for path, t := range p.Triggers() {
+		if name := t.Message(); name != "" && !slices.Contains(messages, name) {
+			return p.ErrorAt(path, fmt.Errorf("%s has %w", p.topology.Server(), suggest.Unknown("message", name, messages)))
+		} else if t.Server != "" && !slices.Contains(nodes, t.Server) {
+			return p.ErrorAt(path+".server", suggest.Unknown("server", t.Server, nodes))
+		}
 	}
 	return nil
 }

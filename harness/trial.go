@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -36,6 +35,8 @@ type trial struct {
 	servers    *cluster.Cluster
 	downstream *workload.Downstream
 	clients    []*workload.Client
+	routes     []*cluster.Client
+	board      faults.Board
 }
 
 func (t *trial) run(ctx context.Context, historyPath string) (stall string, err error) {
@@ -49,16 +50,13 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 	}
 	if err != nil {
 		for _, c := range t.clients {
-			if c != nil {
-				c.Close()
-			}
+			c.Close()
 		}
 		return "", err
 	}
 
-	var board faults.Board
-	work := workload.New(t.Scenario, t.clients, t.downstream, &board, recorder)
-	nemesis := faults.Arm(ctx, t.Faults, t, &board, recorder)
+	work := workload.New(t.Scenario, t.clients, t.downstream, &t.board, recorder)
+	nemesis := faults.Arm(ctx, t.Faults, t, &t.board, recorder)
 	longestStall := watchHost()
 	err = work.Run(ctx, t.patience())
 	if errors.Is(err, workload.ErrNoToken) {
@@ -81,34 +79,37 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 func (t *trial) openClients(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	t.clients = make([]*workload.Client, t.Workload.Clients)
+	t.routes = make([]*cluster.Client, t.Workload.Clients)
+	for id := range t.Workload.Clients {
+		t.clients = append(t.clients, workload.NewClient(id))
+	}
 	var opening errgroup.Group
 	opening.SetLimit(openAtOnce)
 	for id := range t.clients {
-		links, err := t.servers.Connect()
-		if err != nil {
+		var err error
+		if t.routes[id], err = t.servers.Connect(fmt.Sprint("client-", id), t.tap(id)); err != nil {
 			return cmp.Or(opening.Wait(), err)
 		}
-		opening.Go(func() error { return t.open(ctx, id, links) })
+		opening.Go(func() error { return t.open(ctx, id) })
 	}
 	return opening.Wait()
 }
 
-func (t *trial) open(ctx context.Context, id int, links []*faults.Link) (err error) {
+func (t *trial) open(ctx context.Context, id int) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("opening %s for client %d panicked: %v", t.kind.Name, id, p)
 		}
 	}()
-	config := lock.Config{Client: id, Topology: t.Topology, Lease: t.Lock.Lease, Timeout: t.Lock.ReplyTimeout()}
-	for _, l := range links {
-		config.Endpoints = append(config.Endpoints, l.Addr())
-	}
-	l, err := t.kind.Open(ctx, config)
+	route := t.routes[id]
+	l, err := t.kind.Open(ctx, lock.Config{
+		Client: id, Topology: t.Topology, Lease: t.Lock.Lease, Timeout: t.Lock.ReplyTimeout(),
+		Endpoints: route.Endpoints, MasterName: route.MasterName(), DSN: route.DSN(),
+	})
 	if err != nil {
 		return fmt.Errorf("opening %s for client %d: %w", t.kind.Name, id, err)
 	}
-	t.clients[id] = workload.NewClient(id, l, links)
+	t.clients[id].Lock, t.clients[id].Links = l, route.Links
 	extends := slices.ContainsFunc(t.Workload.StepsFor(id), func(s scenario.Step) bool { return s.Do == scenario.Extend })
 	if _, can := l.(lock.Extender); extends && !can {
 		return t.ErrorAt("lock.kind", fmt.Errorf("client %d has an extend step, and %s cannot extend", id, t.kind.Name))
@@ -136,33 +137,9 @@ func (t *trial) patience() time.Duration {
 	}
 	for _, f := range t.Faults {
 		const roundTrips = 8 // one step can meet a delay several times, and in both directions
-		scripted += roundTrips*f.By + f.For
+		if scripted += f.For; f.Do == "delay" {
+			scripted += roundTrips * (f.By + f.Jitter)
+		}
 	}
 	return scripted + t.unscaled + t.Lock.ReplyTimeout() + checkers.StuckAfter(t.Lock.Lease)
 }
-
-// Target resolves the names that plan.checkTarget allows.
-func (t *trial) Target(name string) faults.Target {
-	if id, ok := scenario.ClientTarget(name); ok {
-		return faults.Target{Links: t.clients[id].Links, Node: t.clients[id], Clients: []string{strconv.Itoa(id)}}
-	}
-	if name == scenario.Downstream {
-		return faults.Target{Links: []*faults.Link{t.downstream.Link}, Clients: []string{}}
-	}
-	return t.servers.Target(name)
-}
-
-func (t *trial) Touched() []string {
-	if t.servers.FrontDown() {
-		return nil
-	}
-	touched := []string{}
-	for id, c := range t.clients {
-		if c.Touched() {
-			touched = append(touched, strconv.Itoa(id))
-		}
-	}
-	return touched
-}
-
-func (t *trial) Degraded() bool { return t.servers.Degraded() }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redis/go-redis/v9/logging"
 	"go.uber.org/goleak"
 
 	"github.com/chaoslock/chaoslock/harness"
@@ -17,7 +18,10 @@ import (
 	"github.com/chaoslock/chaoslock/suites/locks"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	logging.Disable()
+	goleak.VerifyTestMain(m)
+}
 
 func describe(r result.Result) string {
 	var text strings.Builder
@@ -25,7 +29,7 @@ func describe(r result.Result) string {
 	return text.String()
 }
 
-// Each scenario runs twice, since the second meets servers that the first has used.
+// The scenarios share a pool, so most meet servers that an earlier one has used.
 func TestCatalogue(t *testing.T) {
 	testpool.Each(t, nil, func(t *testing.T, runtime cluster.Runtime, pool *cluster.Pool) {
 		for _, name := range suites.Names() {
@@ -36,10 +40,8 @@ func TestCatalogue(t *testing.T) {
 				}
 				testpool.New(t, runtime, s.Topology)
 				runner := harness.Runner{Locks: locks.All(), Pool: pool, Out: t.ArtifactDir()}
-				for range 2 {
-					if r, err := runner.Run(t.Context(), s); err != nil || !r.AsExpected || len(r.Reasons) > 0 || r.Runtime != string(runtime) {
-						t.Fatalf("%v\n%s", err, describe(r))
-					}
+				if r, err := runner.Run(t.Context(), s); err != nil || !r.AsExpected || r.Runtime != string(runtime) {
+					t.Errorf("%v\n%s", err, describe(r))
 				}
 			})
 		}

@@ -53,7 +53,7 @@ func refusal(ok bool, err error) error {
 
 func plant(name string, acquire func(context.Context, planted, string) (lock.Grant, error)) lock.Kind {
 	return lock.Kind{Name: name, Topologies: []string{"redis"}, Open: func(ctx context.Context, c lock.Config) (lock.Lock, error) {
-		client := redis.NewClient(&redis.Options{Addr: c.Endpoints[0], MaxRetries: -1})
+		client := redis.NewClient(&redis.Options{Addr: c.Endpoints[0], MaxRetries: -1, ReadTimeout: time.Minute})
 		return planted{client, c, acquire}, client.Ping(ctx).Err()
 	}}
 }
@@ -99,7 +99,7 @@ const (
 
 // Each case edits a scenario of the catalogue, and gives the verdict, the exact violations, and words that the report must have.
 func TestTheVerdictFollowsTheFacts(t *testing.T) {
-	pool, _ := testpool.Quickest(t, "redis", "zookeeper")
+	pool, _ := testpool.Quickest(t, "redis", "zookeeper", "etcd")
 	fault := func(text string) string { return "faults={when: {client: 0, after: acquire}, " + text + "}" }
 	for _, c := range []struct {
 		name, base string
@@ -122,8 +122,28 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"a watchdog that is cut off", "lease-renewed", []string{"workload.downstream=45s", fault("do: partition, on: client-0, for: 40s")}, "violated overlap lost-update", "held traffic"},
 		{"a watchdog that is reset", "lease-renewed", []string{"workload.downstream=45s", fault("do: reset, on: client-0")}, "safe", "connections reset: 1"},
 		{"a watchdog whose client dies", "lease-renewed", []string{killHolder}, "safe", "client 0 has stopped"},
-		{"a server that restarts empty", "lease-expiry", []string{fault("do: restart, on: server")}, "violated overlap broken-promise not-linearizable lost-update", ""},
+		{"a server that restarts empty", "lease-expiry", []string{fault("do: restart, on: server, lose_data: true")}, "violated overlap broken-promise not-linearizable lost-update", ""},
 		{"a ZooKeeper that is down for a while", "zk-holder-crash", []string{"faults={when: {client: 0, after: read}, do: kill, on: server, for: 1s}", "lock.lease=10s", "workload.downstream=1s"}, "safe", "has exited"},
+		{"a server that restarts with its data", "lease-expiry", []string{fault("do: restart, on: server")}, "safe", "with its data"},
+		{"a server that is frozen past the lease", "lease-renewed", []string{"workload.downstream=45s", fault("do: pause, on: server, for: 35s")}, "violated overlap lost-update", "is frozen"},
+		{"a server that is read-only past the lease", "lease-renewed", []string{"workload.downstream=45s", fault("do: error, on: server, with: readonly, for: 35s")}, "violated overlap lost-update", "with READONLY"},
+		{"renewals that arrive, with their replies lost", "lease-renewed", []string{"lock.timeout=5m", "workload.downstream=25s", fault("do: partition, on: holder, direction: in, for: 15s")}, "safe", "held traffic"},
+		{"renewals that do not arrive", "lease-renewed", []string{"workload.downstream=45s", fault("do: partition, on: holder, direction: out, for: 40s")}, "violated overlap lost-update", ""},
+		{"a slow and uneven link", "lease-renewed", []string{"faults=[{do: delay, on: clients, by: 2s, jitter: 2s}, {do: bandwidth, on: server, rate: 500}]"}, "safe", "slowed traffic"},
+		{"a fault that repeats", "lease-renewed", []string{"workload.rounds=3", fault("do: reset, on: client-0, times: 3")}, "safe", "3 of 3"},
+		{"an old primary that lives on", "redis-failover-wait", []string{fault("do: promote, on: replica")}, "safe", "now answers as the primary"},
+		{"Sentinels that replace a live primary", "sentinel-failover-wait", []string{"faults={when: {client: 0, before: acquire}, do: promote, on: replica}"}, "safe", "the Sentinels now name redis-1"},
+		{"Redlock on three nodes, one refusing", "redlock-minority-down", []string{"nodes=3", "faults={do: error, on: minority, with: oom}"}, "safe", "redis-2 answers a write with OOM"},
+		{"a holder that is told in time", "zk-session-expiry", []string{"lock.kind=zk-protected", "workload.fencing=true"}, "violated overlap", ""},
+
+		{"a release held until the next holder is in", "lease-expiry", []string{"lock.kind=bare-del", "lock.timeout=5m",
+			"workload.steps_of.1=[acquire, call, release]", "faults={when: {client: 0, request: any, during: release}, do: hold, until: {client: 1, after: acquire}}"}, "violated foreign-release", "held the request del"},
+		{"a grant that is delayed past its lease", "lease-expiry", []string{"workload.start=together", "workload.steps_of.1=[{do: wait, until: {fault: slow}}, acquire, call, call, release]",
+			"faults={name: slow, when: {client: 0, reply: set}, do: delay, by: 38s}"}, "violated overlap broken-promise", "held the reply to set"},
+		{"a client that dies at its reply", "zk-holder-crash", []string{"faults.0.when={client: 0, reply: create, before: null}"}, "safe", "client 0 has stopped"},
+		{"the second request of an acquire, and not a ping", "zk-holder-crash", []string{"faults={when: {client: 1, request: any, during: acquire, nth: 2}, do: delay, by: 1s}"}, "safe", "held the request getchildren"},
+		{"a gRPC reply that is dropped", "etcd-lease-fenced", []string{"workload.steps_of=null", "faults={when: {client: 0, reply: txn}, do: drop}"}, "safe", "dropped the reply to txn"},
+		{"a message that never comes", "setnx-not-retried", []string{"faults.0.when.reply=setnx"}, "inconclusive", "seen instead: eval during release ×1, hello ×1, ping ×1, set during acquire ×1"},
 
 		{"a bare DEL", "lease-expiry", []string{"lock.kind=bare-del", "faults.0.until={client: 1, after: acquire}", "workload.steps_of.1=[acquire, {do: call, for: 20s}, release]"}, "violated overlap foreign-release", ""},
 		{"no expiry", "lease-expiry", []string{"lock.kind=no-expiry", killHolder}, "violated stuck", "repeated alone"},

@@ -105,8 +105,17 @@ type Nemesis struct {
 	Line  int
 	F     string
 	Value string
-	// Touched names the clients that a fault is acting on, or on whose links. Nil means every client.
+	State
+}
+
+// State says whom the faults in force are acting on.
+type State struct {
+	// Touched names the clients that a fault is acting on, or on whose links or servers. Nil means every client.
 	Touched []string
+	// CutOff names those of them that cannot reach a quorum. Nil means all of them.
+	CutOff []string
+	// Paused names the clients that are frozen.
+	Paused []string
 	// Degraded says that the servers lack a quorum.
 	Degraded bool
 }
@@ -117,6 +126,11 @@ func (n Nemesis) IsNote() bool {
 }
 
 // Touches reports whether a fault is acting on the named process.
-func (n Nemesis) Touches(process string) bool {
-	return n.Touched == nil || slices.Contains(n.Touched, process)
+func (s State) Touches(process string) bool {
+	return s.Touched == nil || slices.Contains(s.Touched, process)
+}
+
+// Blocks reports whether a fault may keep the named process from getting a free lock.
+func (s State) Blocks(process string) bool {
+	return s.Degraded || s.Touches(process) && (s.CutOff == nil || slices.Contains(s.CutOff, process))
 }

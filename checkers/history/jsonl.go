@@ -32,11 +32,13 @@ const (
 	fieldValidUntil
 	fieldMode
 	fieldTouched
+	fieldCutOff
+	fieldPaused
 	fieldDegraded
 	fieldVersion
 )
 
-var fieldNames = [...]string{"time", "process", "type", "f", "key", "value", "token", "valid_until", "mode", "touched", "degraded", "chaoslock"}
+var fieldNames = [...]string{"time", "process", "type", "f", "key", "value", "token", "valid_until", "mode", "touched", "cut_off", "paused", "degraded", "chaoslock"}
 
 // jsonReader holds what is reused from line to line.
 type jsonReader struct {
@@ -140,17 +142,24 @@ func (j *jsonReader) setHeader(text []byte) error {
 }
 
 func (j *jsonReader) addNemesis(r record) {
-	n := Nemesis{Time: r.time, Line: int(r.line), F: string(r.f), Value: string(j.name(fieldValue)), Degraded: j.fields[fieldDegraded].GetBool()}
+	n := Nemesis{Time: r.time, Line: int(r.line), F: string(r.f), Value: string(j.name(fieldValue))}
+	n.State = State{j.names(fieldTouched), j.names(fieldCutOff), j.names(fieldPaused), j.fields[fieldDegraded].GetBool()}
 	if r.clock == untimed {
 		n.Time = j.position()
 	}
-	if touched := j.fields[fieldTouched]; touched != nil {
-		n.Touched = []string{}
-		for _, p := range touched.GetArray() {
-			n.Touched = append(n.Touched, string(j.text(p)))
-		}
-	}
 	j.nemesis = append(j.nemesis, n)
+}
+
+// names keeps the difference between a list that is absent and one that is empty.
+func (j *jsonReader) names(field int) []string {
+	if j.fields[field] == nil {
+		return nil
+	}
+	list := []string{}
+	for _, p := range j.fields[field].GetArray() {
+		list = append(list, string(j.text(p)))
+	}
+	return list
 }
 
 func (j *jsonReader) setGrant(r *record) (err error) {

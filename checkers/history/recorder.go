@@ -33,6 +33,8 @@ type line struct {
 	ValidUntil *int64          `json:"valid_until,omitempty"`
 	Error      string          `json:"error,omitempty"`
 	Touched    []processName   `json:"touched,omitzero"`
+	CutOff     []processName   `json:"cut_off,omitzero"`
+	Paused     []processName   `json:"paused,omitempty"`
 	Degraded   bool            `json:"degraded,omitempty"`
 }
 
@@ -80,13 +82,20 @@ func (r *Recorder) Nemesis(n Nemesis) {
 	if n.Value != "" {
 		l.Value, _ = json.Marshal(n.Value) // a string always encodes
 	}
-	if n.Touched != nil {
-		l.Touched = make([]processName, len(n.Touched))
-		for i, name := range n.Touched {
-			l.Touched[i] = processName(name)
-		}
-	}
+	l.Touched, l.CutOff, l.Paused = processNames(n.Touched), processNames(n.CutOff), processNames(n.Paused)
 	r.write(l)
+}
+
+// processNames keeps the difference between nil and empty.
+func processNames(names []string) []processName {
+	if names == nil {
+		return nil
+	}
+	list := make([]processName, len(names))
+	for i, name := range names {
+		list[i] = processName(name)
+	}
+	return list
 }
 
 func (r *Recorder) write(l line) {

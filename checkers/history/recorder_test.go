@@ -18,8 +18,8 @@ func TestARecordingReadsBackBeforeItIsClosed(t *testing.T) {
 	defer r.Close()
 	const key = "a \"key\"\n<é>"
 	r.Record(history.Event{Process: 3, Type: history.Invoke, F: history.Acquire, Key: key})
-	r.Nemesis(history.Nemesis{F: "delay", Value: "downstream", Touched: []string{}})
-	r.Nemesis(history.Nemesis{F: "kill", Value: "server", Degraded: true})
+	r.Nemesis(history.Nemesis{F: "delay", Value: "downstream", State: history.State{Touched: []string{}}})
+	r.Nemesis(history.Nemesis{F: "kill", Value: "server", State: history.State{Degraded: true}})
 	r.Record(history.Event{Process: 3, Type: history.OK, F: history.Acquire, Key: key, Token: 7, ValidUntil: time.Now().Add(time.Hour)})
 	r.Record(history.Event{Process: 3, Type: history.Invoke, F: history.Write, Key: key, Value: new(int64(0))})
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/spf13/cobra"
 
 	"github.com/chaoslock/chaoslock/harness/report"
@@ -49,6 +50,8 @@ func execute() int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+
+	logging.Disable() // go-redis would report each fault on stderr
 
 	root := &cobra.Command{
 		Use:   "chaoslock",

@@ -3,9 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"net"
 	"slices"
-	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,41 +21,60 @@ type Cluster struct {
 	runtime runtime
 	nodes   []*node
 	layout  layout
-	// links holds each client's links, one for each of its endpoints.
-	links [][]*faults.Link
+	clients []*Client
+
+	// The links between servers listen on listenHost, which the servers know as dialHost.
+	listenHost, dialHost string
+	peerLinks            []*faults.Link
+	peers                []route
 }
 
-// create makes the cluster's instances. After an error, the caller must still remove it.
-func (c *Cluster) create(ctx context.Context) error {
-	c.layout = c.Topology.layout(c)
-	for i := range c.Topology.nodes {
-		port, err := reservePort()
-		if err != nil {
-			return err
+// create makes the cluster's links and instances. After an error, the caller must still remove it.
+func (c *Cluster) create(ctx context.Context) (err error) {
+	for i, name := range c.Topology.Nodes() {
+		n := &node{name: name, index: i, server: c.Topology.servers[i], cluster: c}
+		c.nodes = append(c.nodes, n)
+		for range n.server.ports {
+			port, err := reservePort()
+			if err != nil {
+				return err
+			}
+			n.ports = append(n.ports, port)
 		}
-		c.nodes = append(c.nodes, &node{
-			name: fmt.Sprintf("%s-%d", c.Topology.Server(), i), cluster: c,
-			port: port, addr: net.JoinHostPort(loopback, strconv.Itoa(port.number)),
-		})
 	}
-	return c.eachNode(func(n *node) (err error) {
-		n.instance, err = c.runtime.create(ctx, n.name, n.server(), n.port.number)
+	if c.listenHost, c.dialHost, err = c.runtime.host(ctx); err != nil {
 		return err
-	})
+	}
+	c.layout = c.Topology.layout(c)
+	if err := c.layout.wire(); err != nil {
+		return err
+	}
+	return c.eachNode(func(n *node) error { return n.create(ctx) })
 }
 
 // prepare takes a new or used cluster to its starting state.
 func (c *Cluster) prepare(ctx context.Context) error {
+	for _, r := range c.peers {
+		if r.Impaired() {
+			r.Reset() // what an old fault held must not arrive now
+		}
+	}
+	for _, l := range c.peerLinks {
+		l.Clear()
+	}
 	err := c.eachNode(func(n *node) error {
-		if n.up.Load() {
-			return nil
+		if n.refusing.Store(false); n.up.Load() {
+			return n.Resume(ctx)
 		}
 		return n.boot(ctx)
 	})
 	if err != nil {
 		return err
 	}
-	return c.layout.form(ctx)
+	if err = c.layout.form(ctx); err != nil && c.Runtime == Docker && len(c.peers) > 0 && ctx.Err() == nil {
+		return fmt.Errorf("%w; if containers cannot reach this host at %s, use --runtime process", err, c.dialHost)
+	}
+	return err
 }
 
 func (c *Cluster) eachNode(f func(*node) error) error {
@@ -68,60 +85,34 @@ func (c *Cluster) eachNode(f func(*node) error) error {
 	return group.Wait()
 }
 
-// Connect gives one more client its links, one for each endpoint.
-func (c *Cluster) Connect() ([]*faults.Link, error) {
-	c.links = append(c.links, nil)
-	links := &c.links[len(c.links)-1]
-	for i := range c.layout.fronts() {
-		link, err := faults.NewLink(loopback, func() string { return c.layout.fronts()[i].addr })
-		if err != nil {
-			return nil, err
+// Cost is about how much real time the faults take here, at any time scale: to apply, to heal, and for the servers to notice.
+func (c *Cluster) Cost(list []faults.Fault) time.Duration {
+	targets := c.Topology.Targets()
+	total, recovery := c.Topology.program().lateness, time.Duration(0)
+	for _, f := range list {
+		if !slices.ContainsFunc(f.On, func(name string) bool { return targets[name] != 0 }) {
+			continue
 		}
-		*links = append(*links, link)
+		var cost time.Duration
+		switch recovery = c.Topology.recovery; {
+		case f.LoseData:
+			cost = 3*c.runtime.cost() + c.nodes[0].server.startCost
+		case f.Restarts():
+			cost = 2*c.runtime.cost() + c.nodes[0].server.startCost
+		case f.Do == "kill" || f.Do == "pause":
+			cost = c.runtime.cost()
+		case f.OnNodes():
+			cost = 20 * time.Millisecond
+		}
+		total += time.Duration(max(f.Times, 1)) * cost
 	}
-	return *links, nil
-}
-
-func (c *Cluster) clientLinks() []*faults.Link { return slices.Concat(c.links...) }
-
-// Disconnect closes every client's links.
-func (c *Cluster) Disconnect() {
-	for _, l := range c.clientLinks() {
-		l.Close()
-	}
-	c.links = nil
-}
-
-// Target resolves one of the topology's Targets.
-func (c *Cluster) Target(name string) faults.Target { return c.layout.target(name) }
-
-// Degraded reports whether the servers lack a quorum.
-func (c *Cluster) Degraded() bool { return !c.layout.quorum() }
-
-// FrontDown reports whether a server that clients talk to is down.
-func (c *Cluster) FrontDown() bool {
-	return slices.ContainsFunc(c.layout.fronts(), func(n *node) bool { return !n.up.Load() })
-}
-
-// Cost is about how long the fault takes to apply and heal here, at any time scale.
-func (c *Cluster) Cost(f faults.Fault) time.Duration {
-	kind, _ := f.Kind()
-	if _, ours := c.Topology.Targets[f.On]; !ours || kind.Needs == faults.HasLinks {
-		return 0
-	}
-	switch {
-	case kind.Needs == faults.Promotable:
-		return 20 * time.Millisecond
-	case kind.Needs == faults.Restartable || f.Heals():
-		return 2*c.runtime.cost() + c.Topology.server.startCost
-	}
-	return c.runtime.cost()
+	return total + recovery
 }
 
 // Healthy returns an error if a server has died that no fault killed.
 func (c *Cluster) Healthy(ctx context.Context) error {
 	return c.eachNode(func(n *node) error {
-		if !n.up.Load() {
+		if !n.up.Load() || n.paused.Load() {
 			return nil
 		}
 		if err := n.ping(ctx); err != nil {
@@ -135,23 +126,26 @@ func (c *Cluster) Healthy(ctx context.Context) error {
 func (c *Cluster) Logs(ctx context.Context) (map[string][]byte, error) {
 	logs := map[string][]byte{}
 	for _, n := range c.nodes {
-		log, err := n.instance.logs(ctx)
-		if err != nil {
+		log, err := n.instance().logs(ctx)
+		if logs[n.name], n.earlierLog = append(n.earlierLog, log...), nil; err != nil {
 			return logs, fmt.Errorf("reading the log of %s: %w", n.name, err)
 		}
-		logs[n.name] = log
 	}
 	return logs, nil
 }
 
 func (c *Cluster) remove(ctx context.Context) error {
 	c.Disconnect()
-	c.layout.close()
+	for _, l := range c.peerLinks {
+		l.Close()
+	}
 	return c.eachNode(func(n *node) error {
-		defer n.port.release()
-		if n.instance == nil {
+		for _, p := range n.ports {
+			defer p.release()
+		}
+		if n.instance() == nil {
 			return nil
 		}
-		return n.instance.remove(ctx)
+		return n.instance().remove(ctx)
 	})
 }

@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"net/netip"
 	"path"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,23 +22,24 @@ import (
 // containerDir exists and is writable in every image.
 const containerDir = "/tmp"
 
-func (r *dockerRuntime) create(ctx context.Context, name string, s *server, port int) (instance, error) {
-	if err := r.join(ctx); err != nil {
-		return nil, err
-	}
+func (r *dockerRuntime) create(ctx context.Context, n *node) (instance, error) {
 	r.mu.Lock()
-	image := r.images[s]
+	image := r.images[n.server.program]
 	r.mu.Unlock()
 
-	cmd := s.command(place{dir: containerDir, host: "0.0.0.0", port: port, container: true})
-	exposed := network.MustParsePort(strconv.Itoa(port) + "/tcp")
+	cmd := n.server.command(n, place{dir: containerDir, host: "0.0.0.0", container: true})
+	var exposed []string
+	bindings := network.PortMap{}
+	for i := range n.ports {
+		// A fixed port survives a restart, and loopback keeps a server with no password off the network.
+		exposed = append(exposed, n.port(i)+"/tcp")
+		bindings[network.MustParsePort(exposed[i])] = []network.PortBinding{{HostIP: netip.MustParseAddr(loopback), HostPort: n.port(i)}}
+	}
 	request := testcontainers.ContainerRequest{
 		Image: image, Entrypoint: cmd.args[:1], Cmd: cmd.args[1:],
-		Labels: maps.Clone(r.labels), Networks: []string{r.network}, ExposedPorts: []string{exposed.String()},
+		Labels: maps.Clone(r.labels), Networks: []string{r.network}, ExposedPorts: exposed,
 		HostConfigModifier: func(c *container.HostConfig) {
-			c.NetworkMode = container.NetworkMode(r.network)
-			// A fixed port survives a restart, and loopback keeps a server with no password off the network.
-			c.PortBindings = network.PortMap{exposed: {{HostIP: netip.MustParseAddr(loopback), HostPort: strconv.Itoa(port)}}}
+			c.NetworkMode, c.PortBindings = container.NetworkMode(r.network), bindings
 		},
 	}
 	for name, content := range cmd.files {
@@ -50,7 +51,7 @@ func (r *dockerRuntime) create(ctx context.Context, name string, s *server, port
 	defer cancel()
 	created, err := testcontainers.GenericContainer(ctx, testcontainers.GenericContainerRequest{ContainerRequest: request})
 	if err != nil {
-		return nil, fmt.Errorf("creating a container for %s: %w", name, err)
+		return nil, fmt.Errorf("creating a container for %s: %w", n.name, err)
 	}
 	return &containerInstance{Container: created, engine: r.engine}, nil
 }
@@ -81,6 +82,22 @@ func (c *containerInstance) kill(ctx context.Context) error {
 	case err := <-stopped.Error:
 		return err
 	}
+}
+
+func (c *containerInstance) freeze(ctx context.Context, frozen bool) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
+	defer cancel()
+	if frozen {
+		_, err = c.engine.ContainerPause(ctx, c.GetContainerID(), client.ContainerPauseOptions{})
+	} else {
+		_, err = c.engine.ContainerUnpause(ctx, c.GetContainerID(), client.ContainerUnpauseOptions{})
+	}
+	return err
+}
+
+func (c *containerInstance) owns(ctx context.Context, source *net.TCPAddr) bool {
+	ip, err := c.ContainerIP(ctx)
+	return err == nil && ip == source.IP.String()
 }
 
 // running gives an engine that is slow to answer the benefit of the doubt.

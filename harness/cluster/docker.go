@@ -26,7 +26,7 @@ type dockerRuntime struct {
 
 	mu      sync.Mutex
 	engine  *testcontainers.DockerClient
-	images  map[*server]string
+	images  map[*program]string
 	labels  map[string]string
 	network string
 	gateway string
@@ -34,20 +34,20 @@ type dockerRuntime struct {
 
 func (*dockerRuntime) cost() time.Duration { return 400 * time.Millisecond }
 
-func (r *dockerRuntime) check(ctx context.Context, s *server, pull bool) (err error) {
+func (r *dockerRuntime) check(ctx context.Context, s *program, pull bool) (err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.engine == nil {
 		if r.engine, err = connectDocker(ctx); err != nil {
 			return err
 		}
-		r.images = map[*server]string{}
+		r.images = map[*program]string{}
 	}
 	r.images[s], err = r.findImage(ctx, s, pull)
 	return err
 }
 
-func (r *dockerRuntime) findImage(ctx context.Context, s *server, pull bool) (string, error) {
+func (r *dockerRuntime) findImage(ctx context.Context, s *program, pull bool) (string, error) {
 	candidates := []string{"chaoslock/" + s.name, s.image}
 	advice := fmt.Sprintf("get it with `docker pull %s`, or build chaoslock/%s with `make setup` in a checkout", s.image, s.name)
 	if image := r.custom[s.name]; image != "" {
@@ -125,6 +125,9 @@ func uninterrupted(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // host prefers the network's gateway. Under Docker Desktop that address is inside a VM, which forwards to our loopback instead.
 func (r *dockerRuntime) host(ctx context.Context) (listen, dial string, err error) {
+	if err := r.join(ctx); err != nil {
+		return "", "", err
+	}
 	if r.gateway != "" {
 		if l, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(r.gateway, "0")); err == nil {
 			return r.gateway, r.gateway, l.Close()

@@ -5,6 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
+	"os/exec"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -13,38 +16,63 @@ import (
 
 const (
 	startTimeout = time.Minute
-	adminTimeout = 10 * time.Second
+	adminTimeout = 15 * time.Second
 )
 
-// node is one server of a cluster.
+// node is one server of a cluster. It is a faults.Server.
 type node struct {
-	name, addr string
-	cluster    *Cluster
-	port       *port
-	instance   instance
-	// up is whether the server is meant to be running.
-	up atomic.Bool
+	name    string
+	index   int
+	server  *server
+	cluster *Cluster
+	ports   []*port
+
+	// current is replaced when the node loses its data, and earlierLog is what the one before had printed.
+	current    atomic.Pointer[instance]
+	earlierLog []byte
+	// What the server is meant to be doing.
+	up, paused, refusing atomic.Bool
 }
 
-func (n *node) server() *server { return n.cluster.Topology.server }
+func (n *node) instance() instance {
+	if i := n.current.Load(); i != nil {
+		return *i
+	}
+	return nil
+}
+
+func (n *node) port(i int) string { return strconv.Itoa(n.ports[i].number) }
+
+// addr is where the harness and the links reach its client port.
+func (n *node) addr() string { return net.JoinHostPort(loopback, n.port(0)) }
+
+func (n *node) serving() bool { return n.up.Load() && !n.paused.Load() && !n.refusing.Load() }
+
+func (n *node) create(ctx context.Context) error {
+	i, err := n.cluster.runtime.create(ctx, n)
+	if err == nil {
+		n.current.Store(&i)
+	}
+	return err
+}
 
 // boot starts the server and waits until it answers.
 func (n *node) boot(ctx context.Context) error {
-	if err := n.instance.start(ctx); err != nil {
+	if err := n.instance().start(ctx); err != nil {
 		return fmt.Errorf("starting %s: %w", n.name, err)
 	}
 	checked := time.Now()
 	err := await(ctx, startTimeout, func(ctx context.Context) error {
-		err := n.server().ping(ctx, n.addr)
+		err := n.server.ping(ctx, n)
 		if err != nil && time.Since(checked) > 100*time.Millisecond {
-			if checked = time.Now(); !n.instance.running(ctx) {
+			if checked = time.Now(); !n.instance().running(ctx) {
 				return fmt.Errorf("it %w", errExited)
 			}
 		}
 		return err
 	})
 	if err != nil && ctx.Err() == nil {
-		log, _ := n.instance.logs(ctx) // the start's failure is the one to report
+		log, _ := n.instance().logs(ctx) // the start's failure is the one to report
 		lines := bytes.Split(bytes.TrimSpace(log), []byte("\n"))
 		return fmt.Errorf("%s never got ready: %w; its log ends: %q", n.name, err, bytes.Join(lines[max(0, len(lines)-4):], []byte("\n")))
 	}
@@ -55,7 +83,7 @@ func (n *node) boot(ctx context.Context) error {
 func (n *node) wipe(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
 	defer cancel()
-	if err := n.server().wipe(ctx, n.addr); err != nil {
+	if err := n.server.wipe(ctx, n); err != nil {
 		return fmt.Errorf("emptying %s: %w", n.name, err)
 	}
 	return nil
@@ -64,15 +92,25 @@ func (n *node) wipe(ctx context.Context) error {
 func (n *node) ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, adminTimeout)
 	defer cancel()
-	return n.server().ping(ctx, n.addr)
+	return n.server.ping(ctx, n)
+}
+
+// awake returns ErrNoEffect unless the server is running, and so can be told to do something.
+func (n *node) awake() error {
+	if !n.up.Load() || n.paused.Load() {
+		return fmt.Errorf("%w: %s was already down or paused", faults.ErrNoEffect, n.name)
+	}
+	return nil
 }
 
 // Kill sends SIGKILL.
 func (n *node) Kill(ctx context.Context) (string, error) {
 	if !n.up.Swap(false) {
-		return "", fmt.Errorf("%w: %s was already down", faults.ErrNoEffect, n.name)
+		return "", n.awake()
 	}
-	if err := n.instance.kill(ctx); err != nil {
+	n.paused.Store(false)
+	n.refusing.Store(false)
+	if err := n.instance().kill(ctx); err != nil {
 		return "", fmt.Errorf("killing %s: %w", n.name, err)
 	}
 	if n.ping(ctx) == nil {
@@ -81,15 +119,52 @@ func (n *node) Kill(ctx context.Context) (string, error) {
 	return n.name + " has exited, and no longer answers", nil
 }
 
-// Restart kills the server if it is up, and starts it on what it had written to disk.
-func (n *node) Restart(ctx context.Context) (string, error) {
+// Restart kills the server if it is up, and starts it again.
+func (n *node) Restart(ctx context.Context, loseData bool) (string, error) {
 	if _, err := n.Kill(ctx); err != nil && !errors.Is(err, faults.ErrNoEffect) {
 		return "", err
+	}
+	with := "with"
+	if loseData {
+		log, err := n.instance().logs(ctx)
+		if err = errors.Join(err, n.instance().remove(ctx)); err == nil {
+			n.current.Store(nil)
+			err = n.create(ctx)
+		}
+		if with, n.earlierLog = "without", append(n.earlierLog, log...); err != nil {
+			return "", fmt.Errorf("replacing %s: %w", n.name, err)
+		}
 	}
 	if err := n.boot(ctx); err != nil {
 		return "", err
 	}
-	return n.name + " has started again, and answers", n.cluster.layout.rejoin(ctx, n)
+	return fmt.Sprintf("%s has started again %s its data, and answers", n.name, with), n.cluster.layout.rejoin(ctx, n)
+}
+
+// Pause stops the server's process.
+func (n *node) Pause(ctx context.Context) (string, error) {
+	if err := n.awake(); err != nil {
+		return "", err
+	}
+	n.paused.Store(true)
+	if err := n.instance().freeze(ctx, true); err != nil {
+		return "", fmt.Errorf("pausing %s: %w", n.name, err)
+	}
+	return n.name + " is frozen", nil
+}
+
+func (n *node) Resume(ctx context.Context) error {
+	if !n.paused.Swap(false) {
+		return nil
+	}
+	return n.instance().freeze(ctx, false)
+}
+
+func (n *node) Promote(ctx context.Context) (string, error) {
+	if err := n.awake(); err != nil {
+		return "", err
+	}
+	return n.cluster.layout.promote(ctx, n)
 }
 
 // errExited ends an await early.
@@ -97,18 +172,37 @@ var errExited = errors.New("exited")
 
 // await polls until ready succeeds, and otherwise returns its last error.
 func await(ctx context.Context, limit time.Duration, ready func(context.Context) error) error {
-	deadline := time.Now().Add(limit)
-	for {
+	for start := time.Now(); ; {
 		try, cancel := context.WithTimeout(ctx, time.Second) // a starting server may accept a connection and never answer it
 		err := ready(try)
 		cancel()
-		if err == nil || errors.Is(err, errExited) || time.Now().After(deadline) {
+		if err == nil || errors.Is(err, errExited) || time.Since(start) > limit {
 			return err
 		}
 		select {
-		case <-time.After(3 * time.Millisecond):
+		case <-time.After(2*time.Millisecond + time.Since(start)/50):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
 	}
+}
+
+// dial opens an admin connection that ends with ctx. Closing it is left to done.
+func dial(ctx context.Context, addr string) (conn net.Conn, done func(), err error) {
+	if conn, err = new(net.Dialer).DialContext(ctx, "tcp", addr); err != nil {
+		return nil, nil, err
+	}
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	return conn, func() {
+		stop()
+		_ = conn.Close()
+	}, nil
+}
+
+// onPath returns an error that names the package unless the program can be found.
+func onPath(program, debian, brew string) error {
+	if _, err := exec.LookPath(program); err != nil {
+		return fmt.Errorf("%s is not on PATH; get it with `apt-get install %s` or `brew install %s`", program, debian, brew)
+	}
+	return nil
 }

@@ -48,7 +48,7 @@ type Pool struct {
 
 	mu     sync.Mutex
 	swept  bool
-	chosen map[*server]Runtime
+	chosen map[*program]Runtime
 	idle   map[*Topology][]*Cluster
 }
 
@@ -74,7 +74,7 @@ func NewPool(o Options) (*Pool, error) {
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
-	p := &Pool{options: o, home: &home{}, chosen: map[*server]Runtime{}, idle: map[*Topology][]*Cluster{}}
+	p := &Pool{options: o, home: &home{}, chosen: map[*program]Runtime{}, idle: map[*Topology][]*Cluster{}}
 	p.runtimes = map[Runtime]runtime{
 		Process: processRuntime{p.home},
 		Docker:  &dockerRuntime{home: p.home, custom: o.Images, logger: o.Logger},
@@ -84,7 +84,7 @@ func NewPool(o Options) (*Pool, error) {
 
 // Check returns an error, which says what to do, unless t can run on r. It pulls a missing image only if pull is set.
 func (p *Pool) Check(ctx context.Context, r Runtime, t *Topology, pull bool) error {
-	return p.runtimes[r].check(ctx, t.server, pull && os.Getenv("CHAOSLOCK_OFFLINE") != "1")
+	return p.runtimes[r].check(ctx, t.program(), pull && os.Getenv("CHAOSLOCK_OFFLINE") != "1")
 }
 
 func (p *Pool) choose(ctx context.Context, t *Topology) (Runtime, error) {
@@ -96,7 +96,7 @@ func (p *Pool) choose(ctx context.Context, t *Topology) (Runtime, error) {
 			p.options.Logger.Warn("could not remove all that an earlier run left; try `chaoslock clean`", "error", err)
 		}
 	}
-	if r, ok := p.chosen[t.server]; ok {
+	if r, ok := p.chosen[t.program()]; ok {
 		return r, nil
 	}
 	candidates := Runtimes()
@@ -109,7 +109,7 @@ func (p *Pool) choose(ctx context.Context, t *Topology) (Runtime, error) {
 	for _, r := range candidates {
 		err := p.Check(ctx, r, t, true)
 		if err == nil {
-			p.chosen[t.server] = r
+			p.chosen[t.program()] = r
 			return r, nil
 		}
 		reasons = append(reasons, fmt.Sprintf("on the %s runtime: %v", r, err))

@@ -6,33 +6,39 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	goruntime "runtime"
+	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
+
+	psnet "github.com/shirou/gopsutil/v4/net"
+	psprocess "github.com/shirou/gopsutil/v4/process"
 )
 
 // processRuntime runs the servers that are installed on this host.
 type processRuntime struct{ home *home }
 
-func (processRuntime) check(_ context.Context, s *server, _ bool) error { return s.installed() }
-func (processRuntime) host(context.Context) (string, string, error)     { return loopback, loopback, nil }
-func (processRuntime) cost() time.Duration                              { return 20 * time.Millisecond }
-func (processRuntime) close(context.Context) error                      { return nil }
+func (processRuntime) check(_ context.Context, p *program, _ bool) error { return p.installed() }
+func (processRuntime) host(context.Context) (string, string, error)      { return loopback, loopback, nil }
+func (processRuntime) cost() time.Duration                               { return 20 * time.Millisecond }
+func (processRuntime) close(context.Context) error                       { return nil }
 
-func (r processRuntime) create(_ context.Context, name string, s *server, port int) (instance, error) {
+func (r processRuntime) create(_ context.Context, n *node) (instance, error) {
 	home, err := r.home.path()
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp(home, name+"-")
+	dir, err := os.MkdirTemp(home, n.name+"-")
 	if err != nil {
 		return nil, err
 	}
-	cmd := s.command(place{dir: dir, host: loopback, port: port})
+	cmd := n.server.command(n, place{dir: dir, host: loopback})
 	for name, content := range cmd.files {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			return nil, err
@@ -50,6 +56,7 @@ type process struct {
 	args []string
 	log  *os.File
 
+	mu     sync.Mutex
 	pid    int
 	exited chan struct{}
 }
@@ -86,7 +93,9 @@ func (p *process) start(context.Context) error {
 	if err := <-started; err != nil {
 		return err
 	}
+	p.mu.Lock()
 	p.pid, p.exited = cmd.Process.Pid, exited
+	p.mu.Unlock()
 	_, err = pidFile.WriteString(strconv.Itoa(p.pid))
 	return err
 }
@@ -113,6 +122,31 @@ func (p *process) kill(ctx context.Context) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+// freeze waits to see the process stopped, since a signal is only a request.
+func (p *process) freeze(ctx context.Context, frozen bool) error {
+	if !frozen {
+		return syscall.Kill(-p.pid, syscall.SIGCONT)
+	}
+	if err := syscall.Kill(-p.pid, syscall.SIGSTOP); err != nil {
+		return err
+	}
+	return await(ctx, adminTimeout, func(ctx context.Context) error {
+		status, err := (&psprocess.Process{Pid: int32(p.pid)}).StatusWithContext(ctx)
+		if err == nil && !slices.Contains(status, psprocess.Stop) {
+			return fmt.Errorf("its state is %v", status)
+		}
+		return err
+	})
+}
+
+func (p *process) owns(ctx context.Context, source *net.TCPAddr) bool {
+	p.mu.Lock() // a link may ask while the server is starting
+	pid := p.pid
+	p.mu.Unlock()
+	sockets, _ := psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp4", int32(pid)) // a dead process has none
+	return pid != 0 && slices.ContainsFunc(sockets, func(s psnet.ConnectionStat) bool { return int(s.Laddr.Port) == source.Port })
 }
 
 func (p *process) logs(context.Context) ([]byte, error) { return io.ReadAll(p.log) }

@@ -2,32 +2,44 @@ package cluster
 
 import (
 	"context"
+	"net"
 	"time"
+
+	"github.com/chaoslock/chaoslock/faults/wire"
 )
 
-// server is a program, described once for both runtimes.
-type server struct {
+// program is something to install.
+type program struct {
 	name string
-	// image is the pinned official image. The server is started the same way in any image, whatever its entrypoint.
+	// image is the one that is pulled. A server is started the same way in any image, whatever its entrypoint.
 	image string
 	// installed returns an error that names what this host lacks.
 	installed func() error
-	command   func(place) command
 
-	minLease time.Duration
+	protocol *wire.Protocol
+	// leaseUnit is what it counts leases in, if not milliseconds. lateness is how long after its end it may notice one.
+	leaseUnit, lateness time.Duration
+}
+
+// server is a way to run a program, described once for both runtimes.
+type server struct {
+	name    string
+	program *program
+	// ports is how many it listens on. The first is for clients.
+	ports   int
+	command func(*node, place) command
 	// startCost is about how long a start takes, the runtime's own share aside.
 	startCost time.Duration
 
-	// ping succeeds if the server answers its protocol. It and wipe use the harness's own connection, around the links.
-	ping func(ctx context.Context, addr string) error
+	// ping succeeds if the server answers, with or without a quorum. It and wipe use the harness's own connection, around the links.
+	ping func(context.Context, *node) error
 	// wipe removes all that a trial can have left.
-	wipe func(ctx context.Context, addr string) error
+	wipe func(context.Context, *node) error
 }
 
 // place is where an instance runs, as the server itself sees it.
 type place struct {
 	dir, host string
-	port      int
 	container bool
 }
 
@@ -39,10 +51,10 @@ type command struct {
 
 // runtime is a way to run servers.
 type runtime interface {
-	// check returns an error, which says what to do, unless s can be run. It may pull an image if pull is set.
-	check(ctx context.Context, s *server, pull bool) error
-	// create prepares an instance that will answer on that port of loopback.
-	create(ctx context.Context, name string, s *server, port int) (instance, error)
+	// check returns an error, which says what to do, unless p can be run. It may pull an image if pull is set.
+	check(ctx context.Context, p *program, pull bool) error
+	// create prepares an instance that will answer on the node's ports of loopback.
+	create(ctx context.Context, n *node) (instance, error)
 	// host returns the address on which to listen for servers, and the name by which they reach it.
 	host(ctx context.Context) (listen, dial string, err error)
 	// cost is about how long the runtime takes to kill or start an instance.
@@ -50,12 +62,16 @@ type runtime interface {
 	close(ctx context.Context) error
 }
 
-// instance is one server under a runtime. It keeps its port and its files across restarts.
+// instance is one server under a runtime. It keeps its ports and its files across restarts.
 type instance interface {
 	start(ctx context.Context) error
 	// kill returns once the server is gone.
 	kill(ctx context.Context) error
+	// freeze pauses or resumes it.
+	freeze(ctx context.Context, frozen bool) error
 	running(ctx context.Context) bool
+	// owns reports whether a connection from that address is this server's.
+	owns(ctx context.Context, source *net.TCPAddr) bool
 	// logs returns what the server has printed since the last call.
 	logs(ctx context.Context) ([]byte, error)
 	remove(ctx context.Context) error

@@ -8,10 +8,10 @@ import (
 // The server here is left running on purpose, as it is after a kill -9 on a system with no parent-death signal.
 func TestSweepEndsADeadRunsServerAndSparesALiveOnes(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
-	sleeper := &server{command: func(place) command { return command{args: []string{"sleep", "60"}} }}
+	sleeper := &server{command: func(*node, place) command { return command{args: []string{"sleep", "60"}} }}
 	start := func() (*home, *process) {
 		h := &home{}
-		i, err := processRuntime{h}.create(t.Context(), "sleeper", sleeper, 0)
+		i, err := processRuntime{h}.create(t.Context(), &node{name: "sleeper", server: sleeper})
 		if err == nil {
 			err = i.start(t.Context())
 		}

@@ -1,46 +1,81 @@
-// Package cluster starts real servers, as containers or as local processes, and puts a link in front of each.
+// Package cluster starts real servers, as containers or as local processes, and puts a link on every path to each.
 //
 // A Pool keeps clusters warm between trials, and removes everything that it made.
 package cluster
 
 import (
-	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/faults/wire"
 	"github.com/chaoslock/chaoslock/internal/suggest"
 )
 
 // Topology is a way to arrange servers.
 type Topology struct {
 	Name string
-	// Targets are the names that a fault's On can take here, and what each allows.
-	Targets map[string]faults.Ability
+	// MinLease is the shortest lease that its servers honour reliably.
+	MinLease time.Duration
 
-	server *server
-	nodes  int
-	layout func(*Cluster) layout
+	// servers has an entry for each node.
+	servers []*server
+	layout  func(*Cluster) layout
+	// can is what may be done to any of its first kind of server, besides what may be done to all. roles adds the other targets.
+	can   faults.Ability
+	roles map[string]faults.Ability
+	// recovery is about how long it takes to replace a lost leader by itself.
+	recovery time.Duration
 }
 
-// layout is the part of a running cluster that differs by topology.
-type layout interface {
-	// form takes running nodes in any state to the topology's starting shape, with no data.
-	form(ctx context.Context) error
-	// fronts are the nodes that clients now talk to, one for each endpoint.
-	fronts() []*node
-	target(name string) faults.Target
-	// rejoin brings back a node that has just restarted.
-	rejoin(ctx context.Context, n *node) error
-	quorum() bool
-	close()
+const (
+	anyServer = faults.HasLinks | faults.Killable | faults.Restartable | faults.Pausable
+	anyRedis  = anyServer | faults.Wipeable | faults.Expires
+	loneRedis = anyRedis | faults.Demotable
+)
+
+func roles(can faults.Ability, names ...string) map[string]faults.Ability {
+	m := map[string]faults.Ability{}
+	for _, name := range names {
+		m[name] = can
+	}
+	return m
 }
 
-const aServer = faults.HasLinks | faults.Killable | faults.Restartable
+func replicaRoles(more ...string) map[string]faults.Ability {
+	m := roles(anyServer, more...)
+	maps.Copy(m, roles(anyRedis, "server", "primary"))
+	m["replica"], m["replication"] = anyRedis|faults.Promotable, faults.HasLinks
+	return m
+}
 
+func times(n int, s *server) []*server { return slices.Repeat([]*server{s}, n) }
+
+// Where a name is listed twice, the first is its default size.
 var topologies = []*Topology{
-	{Name: "redis", server: redisServer, nodes: 1, layout: newSingle, Targets: singleTargets},
-	{Name: "redis-replica", server: redisServer, nodes: 2, layout: newRedisPair, Targets: redisPairTargets},
-	{Name: "zookeeper", server: zookeeperServer, nodes: 1, layout: newSingle, Targets: singleTargets},
+	{Name: "redis", MinLease: redisLease, servers: times(1, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "server", "primary")},
+	{Name: "redis-replica", MinLease: redisLease, servers: times(2, redisServer), layout: newRedisPair, can: anyRedis, roles: replicaRoles()},
+	{
+		Name: "redis-sentinel", MinLease: redisLease, servers: append(times(2, redisServer), times(3, sentinelServer)...), layout: newSentinels,
+		can: anyRedis, roles: replicaRoles("sentinels", "minority", "majority"), recovery: 2 * time.Second,
+	},
+	{Name: "redis-quorum", MinLease: redisLease, servers: times(5, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "minority", "majority")},
+	{Name: "redis-quorum", MinLease: redisLease, servers: times(3, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "minority", "majority")},
+	{Name: "zookeeper", MinLease: zookeeperLease, servers: times(1, zookeeperServer), layout: newIndependent, can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "server", "primary", "leader")},
+	{
+		Name: "zookeeper-ensemble", MinLease: zookeeperLease, servers: times(3, zookeeperPeer), layout: newEnsemble,
+		can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "leader", "follower", "minority", "majority"), recovery: time.Second,
+	},
+	{Name: "etcd", MinLease: etcdLease, servers: times(1, etcdServer), layout: newEtcd, can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "server", "primary", "leader")},
+	{
+		// A member that has lost its data refuses to rejoin.
+		Name: "etcd-cluster", MinLease: etcdLease, servers: times(3, etcdServer), layout: newEtcd,
+		roles: roles(anyServer, "leader", "follower", "minority", "majority"), recovery: time.Second,
+	},
+	{Name: "mysql", MinLease: redisLease, servers: times(1, mysqlServer), layout: newIndependent, can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "server", "primary")},
 }
 
 // TopologyNames lists the topologies.
@@ -49,10 +84,10 @@ func TopologyNames() []string {
 	for i, t := range topologies {
 		names[i] = t.Name
 	}
-	return names
+	return slices.Compact(names)
 }
 
-// FindTopology returns the topology of that name, or an error that suggests one.
+// FindTopology returns the topology of that name, in its default size, or an error that suggests one.
 func FindTopology(name string) (*Topology, error) {
 	for _, t := range topologies {
 		if t.Name == name {
@@ -62,8 +97,48 @@ func FindTopology(name string) (*Topology, error) {
 	return nil, suggest.Unknown("topology", name, TopologyNames())
 }
 
-// Server names the program that the topology runs.
-func (t *Topology) Server() string { return t.server.name }
+// Sized returns the same topology with that many nodes. Zero is the size that it has.
+func (t *Topology) Sized(nodes int) (*Topology, error) {
+	var sizes []string
+	for _, other := range topologies {
+		if other.Name == t.Name && (nodes == len(other.servers) || nodes == 0 && other == t) {
+			return other, nil
+		} else if other.Name == t.Name {
+			sizes = append(sizes, fmt.Sprint(len(other.servers)))
+		}
+	}
+	return nil, fmt.Errorf("the size of %s is %s, not %d", t.Name, strings.Join(sizes, " or "), nodes)
+}
 
-// MinLease is the shortest lease that the topology's servers honour reliably.
-func (t *Topology) MinLease() time.Duration { return t.server.minLease }
+// Server names the program that the topology runs.
+func (t *Topology) Server() string { return t.program().name }
+
+func (t *Topology) program() *program { return t.servers[0].program }
+
+// Protocol is how clients talk to it.
+func (t *Topology) Protocol() *wire.Protocol { return t.program().protocol }
+
+// LeaseUnit is what its servers count leases in.
+func (t *Topology) LeaseUnit() time.Duration { return max(t.program().leaseUnit, time.Millisecond) }
+
+// Nodes names the servers.
+func (t *Topology) Nodes() []string {
+	names := make([]string, len(t.servers))
+	for i, s := range t.servers {
+		names[i] = fmt.Sprintf("%s-%d", s.name, i-slices.Index(t.servers, s))
+	}
+	return names
+}
+
+// Targets gives the names and roles of its servers, and what each allows.
+func (t *Topology) Targets() map[string]faults.Ability {
+	targets := maps.Clone(t.roles)
+	targets["servers"] = anyServer | t.can
+	for i, name := range t.Nodes() {
+		if targets[name] = anyServer; t.servers[i] == t.servers[0] {
+			targets[name] |= t.can
+		}
+		targets["servers"] &= targets[name]
+	}
+	return targets
+}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"net"
 	"os"
 	"os/exec"
 	"path"
@@ -15,14 +14,14 @@ import (
 	"time"
 
 	"github.com/go-zookeeper/zk"
+
+	"github.com/chaoslock/chaoslock/faults/wire"
 )
 
-var zookeeperServer = &server{
-	name:      "zookeeper",
-	image:     "zookeeper:3.9.3",
-	minLease:  500 * time.Millisecond,
-	startCost: time.Second,
+const zookeeperLease = 500 * time.Millisecond
 
+var zookeeperProgram = &program{
+	name: "zookeeper", image: "zookeeper:3.9.3", protocol: wire.ZooKeeper,
 	installed: func() error {
 		if _, err := exec.LookPath("java"); err != nil || zookeeperOnHost() == "" {
 			return errors.New("java or ZooKeeper's jars are missing; get them with " +
@@ -30,9 +29,15 @@ var zookeeperServer = &server{
 		}
 		return nil
 	},
-	command: zookeeperCommand,
-	ping:    zookeeperPing,
-	wipe:    zookeeperWipe,
+}
+
+var zookeeperServer = &server{
+	name: "zookeeper", program: zookeeperProgram, ports: 1, startCost: time.Second, wipe: zookeeperWipe,
+	command: func(n *node, p place) command { return zookeeperCommand(n, p, "") },
+	ping: func(ctx context.Context, n *node) error {
+		_, err := zookeeperStatus(ctx, n)
+		return err
+	},
 }
 
 // Debian's jar names its other dependencies itself, but not a logger.
@@ -54,7 +59,7 @@ func zookeeperOnHost() string {
 	return ""
 }
 
-func zookeeperCommand(p place) command {
+func zookeeperCommand(n *node, p place, more string) command {
 	classPath := debianZooKeeper + ":lib/*:/conf" // the official image starts in ZooKeeper's home
 	if !p.container {
 		classPath = zookeeperOnHost()
@@ -63,12 +68,12 @@ func zookeeperCommand(p place) command {
 		args: []string{
 			"java", "-Xmx128m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true",
 			"-Dzookeeper.jmx.log4j.disable=true", "-cp", classPath,
-			"org.apache.zookeeper.server.ZooKeeperServerMain", path.Join(p.dir, "zoo.cfg"),
+			"org.apache.zookeeper.server.quorum.QuorumPeerMain", path.Join(p.dir, "zoo.cfg"),
 		},
 		// Without maxSessionTimeout, the server silently cuts every session to 20 ticks.
 		files: map[string]string{"zoo.cfg": fmt.Sprintf(`clientPortAddress=%s
-clientPort=%d
-dataDir=%s/data
+clientPort=%s
+dataDir=%s
 tickTime=25
 maxSessionTimeout=2000000000
 maxClientCnxns=0
@@ -76,30 +81,34 @@ clientPortListenBacklog=1024
 forceSync=no
 preAllocSize=1024
 admin.enableServer=false
-`, p.host, p.port, p.dir)},
+%s`, p.host, n.port(0), p.dir, more)},
 	}
 }
 
-func zookeeperPing(ctx context.Context, addr string) error {
-	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+var errNotServing = errors.New("it answers, but is not serving")
+
+func zookeeperStatus(ctx context.Context, n *node) (leads bool, err error) {
+	conn, done, err := dial(ctx, n.addr())
 	if err != nil {
-		return err
+		return false, err
 	}
-	defer conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	defer done()
 	if _, err := io.WriteString(conn, "srvr"); err != nil {
-		return err
+		return false, err
 	}
 	reply, err := io.ReadAll(conn)
-	if strings.Contains(string(reply), "Mode: ") {
-		return nil
+	switch text := string(reply); {
+	case strings.Contains(text, "Mode: "):
+		return strings.Contains(text, "Mode: leader"), nil
+	case strings.Contains(text, "not currently serving"):
+		return false, errNotServing
 	}
-	return errors.Join(fmt.Errorf("not serving: %q", reply), err)
+	return false, errors.Join(fmt.Errorf("it answered %q", reply), err)
 }
 
 // zookeeperWipe also takes the server through a lock's requests, so that no trial waits for the JVM to load their classes.
-func zookeeperWipe(ctx context.Context, addr string) error {
-	conn, _, err := zk.Connect([]string{addr}, 10*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)))
+func zookeeperWipe(ctx context.Context, n *node) error {
+	conn, _, err := zk.Connect([]string{n.addr()}, 10*time.Second, zk.WithLogger(log.New(io.Discard, "", 0)))
 	if err != nil {
 		return err
 	}

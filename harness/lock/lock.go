@@ -57,9 +57,11 @@ type LossReporter interface {
 type Config struct {
 	Client   int
 	Topology string
-	// Endpoints are host:port, each this client's own link to a server.
+	// Endpoints are host:port, each this client's own link to a server. With Sentinel they lead to the Sentinels.
 	Endpoints []string
-	Lease     time.Duration
+	// MasterName is set for Sentinel, and DSN for MySQL.
+	MasterName, DSN string
+	Lease           time.Duration
 	// Timeout is how long to wait for a server's reply.
 	Timeout time.Duration
 }

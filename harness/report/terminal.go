@@ -30,7 +30,7 @@ func Run(w io.Writer, r result.Result) error {
 	for _, text := range r.Notes {
 		p.line("  note: %s", text)
 	}
-	p.line("  %s on %s, %s runtime, time scale %v, %.2fs", r.Lock, r.Topology, r.Runtime, r.TimeScale, r.Seconds)
+	p.line("  %s on %s, %s runtime, time scale %.4g, %.2fs", r.Lock, r.Topology, r.Runtime, r.TimeScale, r.Seconds)
 	p.line("  saved in %s", r.Dir)
 	return p.flush(w)
 }

@@ -24,7 +24,7 @@ func (s Scenario) Margin() time.Duration {
 	for _, f := range s.Faults {
 		for _, outage := range []time.Duration{f.For, roundTrip(f)} {
 			// Whether a renewed lease outlives such an outage depends on when it was last renewed, which we cannot see.
-			if f.On != Downstream && outage >= lease*2/3 && outage <= lease {
+			if !slices.Equal(f.On, []string{Downstream}) && outage >= lease*2/3 && outage <= lease {
 				rivals = append(rivals, lease-lease/100)
 			}
 		}
@@ -49,11 +49,11 @@ func (s Scenario) holdLengths() []time.Duration {
 		lengths := []time.Duration{sec.length}
 		for _, f := range s.Faults {
 			meetings := 2 // the grant and the release
-			if f.On == Downstream {
+			if slices.Contains(f.On, Downstream) {
 				meetings = sec.calls
 			}
 			for _, length := range slices.Clone(lengths) {
-				for n := 0; n < meetings && f.By > 0 && length <= s.Lock.Lease && len(lengths) < maxLengths; n++ {
+				for n := 0; n < meetings && roundTrip(f) > 0 && length <= s.Lock.Lease && len(lengths) < maxLengths; n++ {
 					length += roundTrip(f)
 					lengths = append(lengths, length)
 				}
@@ -65,7 +65,9 @@ func (s Scenario) holdLengths() []time.Duration {
 }
 
 func roundTrip(f faults.Fault) time.Duration {
-	if f.Direction == faults.Both {
+	if f.Do != "delay" {
+		return 0
+	} else if f.Direction == faults.Both {
 		return 2 * f.By
 	}
 	return f.By

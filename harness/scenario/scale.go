@@ -28,6 +28,7 @@ func (s *Scenario) durations() iter.Seq2[string, *time.Duration] {
 	}
 	for i := range s.Faults {
 		all[fmt.Sprintf("faults.%d.by", i)], all[fmt.Sprintf("faults.%d.for", i)] = &s.Faults[i].By, &s.Faults[i].For
+		all[fmt.Sprintf("faults.%d.jitter", i)] = &s.Faults[i].Jitter
 	}
 	return func(yield func(string, *time.Duration) bool) {
 		for _, path := range slices.Sorted(maps.Keys(all)) {
@@ -48,6 +49,9 @@ func (s Scenario) Scaled(scale float64) Scenario {
 	}
 	for _, d := range s.durations() {
 		*d = time.Duration(float64(*d) / scale)
+	}
+	for i, f := range s.Faults {
+		s.Faults[i].Rate = int64(float64(f.Rate) * scale)
 	}
 	// Servers count leases in milliseconds. One cut short by rounding would look like a broken promise.
 	s.Lock.Lease = s.Lock.Lease.Round(time.Millisecond)

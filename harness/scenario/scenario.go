@@ -22,10 +22,12 @@ const Version = 1
 
 // Scenario is an incident, in the durations that it had in production. Start from New or Parse.
 type Scenario struct {
-	Version  int            `yaml:"version"`
-	Name     string         `yaml:"name,omitempty"`
-	Story    string         `yaml:"story,omitempty"`
-	Topology string         `yaml:"topology"`
+	Version  int    `yaml:"version"`
+	Name     string `yaml:"name,omitempty"`
+	Story    string `yaml:"story,omitempty"`
+	Topology string `yaml:"topology"`
+	// Nodes is the size of a topology that has several. Zero is its default.
+	Nodes    int            `yaml:"nodes,omitempty"`
 	Lock     Lock           `yaml:"lock"`
 	Workload Workload       `yaml:"workload"`
 	Faults   []faults.Fault `yaml:"faults,omitempty"`

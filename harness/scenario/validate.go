@@ -15,6 +15,7 @@ import (
 const (
 	maxClients  = 1000
 	maxRounds   = 100_000
+	maxRate     = 1 << 32
 	maxStock    = 1 << 50
 	maxDuration = 24 * time.Hour
 	minLease    = 10 * time.Millisecond
@@ -134,9 +135,6 @@ func (s Scenario) validateSteps(list string, steps []Step) error {
 			return s.errorf(path, "this %s has no acquire before it", step.Do)
 		case step.Do == Write && !hasRead:
 			return s.errorf(path, "this write has no read of its own before it; it writes what was read, less one")
-		}
-		if err := s.validateTrigger(path+".until", step.Until); err != nil {
-			return err
 		}
 		holding = step.Do == Acquire || holding && step.Do != Release
 		hasRead = step.Do == Read || hasRead && step.Do != Write

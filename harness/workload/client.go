@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -27,7 +26,13 @@ type Client struct {
 	mu         sync.Mutex
 	dead, done bool
 	cancel     context.CancelFunc
-	closeOnce  sync.Once
+	// ended closes when the client is killed or the run ends.
+	ended chan struct{}
+	// frozen is not nil during a pause, and closes at its end. thaw lifts the pause's holds.
+	frozen    chan struct{}
+	thaw      []func()
+	closeOnce sync.Once
+	step      atomic.Value
 
 	// What the steps carry from one to the next.
 	holding atomic.Bool
@@ -39,9 +44,9 @@ type Client struct {
 	unfinished string
 }
 
-// NewClient wraps the lock that was opened on these links.
-func NewClient(id int, l lock.Lock, links []*faults.Link) *Client {
-	return &Client{id: id, Lock: l, Links: links, cancel: func() {}}
+// NewClient returns a client that still needs its Links, and the Lock that is opened on them.
+func NewClient(id int) *Client {
+	return &Client{id: id, cancel: func() {}, ended: make(chan struct{})}
 }
 
 func (c *Client) join(w *Workload) {
@@ -51,32 +56,11 @@ func (c *Client) join(w *Workload) {
 	}
 }
 
-// Kill stops the client as a crash would: it records nothing more, and its lock gets no chance to tidy up.
-func (c *Client) Kill(context.Context) (string, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.dead || c.done {
-		return "", fmt.Errorf("%w: client %d had already ended", faults.ErrNoEffect, c.id)
-	}
-	c.lastWord()
-	c.dead = true
-	c.sever()
-	c.cancel()
-	return fmt.Sprintf("client %d has stopped, and its connections are closed", c.id), nil
-}
-
 // lastWord shows, as the client ends, that it has believed in its hold until now. The caller holds c.mu.
 func (c *Client) lastWord() {
 	if c.holding.Load() && !c.dead {
 		c.w.recorder.Record(history.Event{Process: c.id, Type: history.Info, F: history.Alive, Key: key})
 	}
-}
-
-// Touched reports whether the client has been killed, or a fault is on its links.
-func (c *Client) Touched() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.dead || slices.ContainsFunc(c.Links, (*faults.Link).Impaired)
 }
 
 // Close closes the lock, once.
@@ -88,15 +72,9 @@ func (c *Client) Close() {
 	})
 }
 
-func (c *Client) sever() {
-	for _, l := range c.Links {
-		l.Sever()
-	}
-}
-
 // record reports false, and records nothing, once the client has ended.
 func (c *Client) record(e history.Event) bool {
-	c.mu.Lock()
+	c.awake()
 	defer c.mu.Unlock()
 	if c.dead || c.done {
 		return false
@@ -143,6 +121,7 @@ func (c *Client) follow() {
 func (c *Client) run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	context.AfterFunc(ctx, func() { close(c.ended) })
 	c.mu.Lock()
 	if c.cancel = cancel; c.dead {
 		cancel()
@@ -155,7 +134,7 @@ func (c *Client) run(ctx context.Context) (err error) {
 	}()
 	defer c.Close()
 	defer func() {
-		c.mu.Lock()
+		c.awake()
 		defer c.mu.Unlock()
 		c.lastWord()
 		if c.done = true; c.dead || ctx.Err() == nil {
@@ -186,7 +165,9 @@ func (c *Client) round(ctx context.Context) {
 		}
 		c.unfinished = "in its " + step.Do
 		c.announce(ctx, faults.Event{Before: step.Do})
+		c.step.Store(step.Do)
 		ok := steps[step.Do](c, ctx, step)
+		c.step.Store("")
 		if ok || step.Do != scenario.Acquire {
 			c.announce(ctx, faults.Event{After: step.Do})
 		}

@@ -26,7 +26,7 @@ func StartDownstream(ctx context.Context) (*Downstream, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting the downstream service: %w", err)
 	}
-	link, err := faults.NewLink("127.0.0.1", listener.Addr().String)
+	link, err := faults.NewLink(faults.LinkConfig{Upstream: listener.Addr().String})
 	if err != nil {
 		_ = listener.Close()
 		return nil, err

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"math/rand/v2"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -47,7 +48,8 @@ func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
 			return granted
 		}
 		c.follow()
-		sleepUntil(ctx, time.After(min(c.w.retry, time.Until(deadline))))
+		// The pauses differ, so that clients that backed off together do not meet again.
+		sleepUntil(ctx, time.After(min(c.w.retry/2+rand.N(c.w.retry/2+1), time.Until(deadline))))
 	}
 }
 

@@ -3,17 +3,22 @@ package locks
 
 import (
 	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/suites/locks/etcdlock"
 	"github.com/chaoslock/chaoslock/suites/locks/redislock"
 	"github.com/chaoslock/chaoslock/suites/locks/zklock"
 )
 
 // All returns the built-in locks, for a Runner.
 func All() []lock.Kind {
-	oneRedis := []string{"redis", "redis-replica"}
+	oneRedis, zookeeper := []string{"redis", "redis-replica", "redis-sentinel"}, []string{"zookeeper", "zookeeper-ensemble"}
 	return []lock.Kind{
 		{Name: "redis-setnx", Topologies: oneRedis, Open: redislock.OpenSetNX},
+		{Name: "redis-setnx-retry", Topologies: oneRedis, Open: redislock.OpenRetrying},
 		{Name: "redis-watchdog", Topologies: oneRedis, Open: redislock.OpenWatchdog},
-		{Name: "redis-wait", Topologies: []string{"redis-replica"}, Open: redislock.OpenWait},
-		{Name: "zk-sequential", Topologies: []string{"zookeeper"}, Open: zklock.OpenSequential},
+		{Name: "redis-wait", Topologies: oneRedis[1:], Open: redislock.OpenWait},
+		{Name: "redlock", Topologies: []string{"redis-quorum"}, Open: redislock.OpenRedlock},
+		{Name: "zk-sequential", Topologies: zookeeper, Open: zklock.OpenSequential},
+		{Name: "zk-protected", Topologies: zookeeper, Open: zklock.OpenProtected},
+		{Name: "etcd-mutex", Topologies: []string{"etcd", "etcd-cluster"}, Open: etcdlock.OpenMutex},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -26,26 +27,44 @@ var (
 
 // setNX takes a key with SET NX PX, under a value that no other grant has, and changes it only while it has that value.
 type setNX struct {
-	client *redis.Client
-	lease  time.Duration
-	values map[string]string
+	// client is a view of owner, with the trial's timeout.
+	client, owner *redis.Client
+	lease         time.Duration
+	values        map[string]string
 }
 
-// OpenSetNX opens the plain lock: one lease, with no renewal.
-func OpenSetNX(ctx context.Context, c lock.Config) (lock.Lock, error) { return open(ctx, c) }
+// By default go-redis tries a command again after a broken connection.
+const (
+	noRetries      = -1
+	defaultRetries = 0
+)
 
-func open(ctx context.Context, c lock.Config) (*setNX, error) {
-	client := redis.NewClient(&redis.Options{
-		Addr: c.Endpoints[0], ContextTimeoutEnabled: true,
-		// By default go-redis retries, and a retried SET NX reads as a refusal while its caller owns the key.
-		MaxRetries: -1, DialerRetries: 1,
-		DisableIdentity: true, MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-	})
+// OpenSetNX opens the plain lock: one lease, with no renewal.
+func OpenSetNX(ctx context.Context, c lock.Config) (lock.Lock, error) { return open(ctx, c, noRetries) }
+
+// OpenRetrying opens it as most programs do, with go-redis's retries left on. A retried SET NX reads as a refusal while its caller owns the key.
+func OpenRetrying(ctx context.Context, c lock.Config) (lock.Lock, error) {
+	return open(ctx, c, defaultRetries)
+}
+
+func open(ctx context.Context, c lock.Config, retries int) (*setNX, error) {
+	var client *redis.Client
+	if c.MasterName == "" {
+		client = redis.NewClient(&redis.Options{
+			Addr: c.Endpoints[0], ContextTimeoutEnabled: true, MaxRetries: retries, DialerRetries: 1,
+			DisableIdentity: true, MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
+		})
+	} else {
+		client = redis.NewFailoverClient(&redis.FailoverOptions{
+			MasterName: c.MasterName, SentinelAddrs: slices.Clone(c.Endpoints), ContextTimeoutEnabled: true, MaxRetries: retries, DialerRetries: 1,
+			DisableIdentity: true, ReadTimeout: max(c.Timeout, time.Second),
+		})
+	}
 	// The scaled timeout is for the trial. Connecting a crowd of clients before it may take longer.
 	if err := client.Ping(ctx).Err(); err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
-	return &setNX{client: client.WithTimeout(c.Timeout), lease: c.Lease, values: map[string]string{}}, nil
+	return &setNX{client: client.WithTimeout(c.Timeout), owner: client, lease: c.Lease, values: map[string]string{}}, nil
 }
 
 func (l *setNX) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
@@ -57,12 +76,10 @@ type doer interface {
 }
 
 func (l *setNX) set(ctx context.Context, conn doer, key string) error {
-	value := rand.Text()
-	err := conn.Do(ctx, "SET", key, value, "NX", "PX", l.lease.Milliseconds()).Err()
+	l.values[key] = rand.Text()
+	err := conn.Do(ctx, "SET", key, l.values[key], "NX", "PX", l.lease.Milliseconds()).Err()
 	if errors.Is(err, redis.Nil) {
 		return errTaken
-	} else if err == nil {
-		l.values[key] = value
 	}
 	return err
 }
@@ -83,4 +100,4 @@ func (l *setNX) ifOurs(ctx context.Context, conn doer, script, key, value string
 	return err
 }
 
-func (l *setNX) Close() error { return l.client.Close() }
+func (l *setNX) Close() error { return l.owner.Close() }

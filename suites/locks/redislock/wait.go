@@ -21,7 +21,7 @@ type waiting struct {
 
 // OpenWait opens the plain lock, but a grant or an extension counts only once WAIT confirms that the replica has it.
 func OpenWait(ctx context.Context, c lock.Config) (lock.Lock, error) {
-	l, err := open(ctx, c)
+	l, err := open(ctx, c, noRetries)
 	return &waiting{l, max(min(c.Lease/10, c.Timeout/2), time.Millisecond)}, err
 }
 

@@ -17,7 +17,7 @@ type watchdog struct {
 
 // OpenWatchdog opens the plain lock with a watchdog, which renews every third of the lease and tells nobody if it fails.
 func OpenWatchdog(ctx context.Context, c lock.Config) (lock.Lock, error) {
-	l, err := open(ctx, c)
+	l, err := open(ctx, c, noRetries)
 	return &watchdog{setNX: l, stops: map[string]context.CancelFunc{}}, err
 }
 

@@ -17,7 +17,13 @@ import (
 	"github.com/chaoslock/chaoslock/harness/lock"
 )
 
-const nodePrefix = "lock-"
+// root holds the nodes of all keys, so that an acquire has only its own to create.
+const root = "/locks"
+
+func nodePrefix(key string) string { return url.QueryEscape(key) + "@" }
+
+// number is the ten digits that ZooKeeper adds to a sequential node's name.
+func number(node string) string { return node[len(node)-10:] }
 
 var (
 	errTaken   = fmt.Errorf("%w: the lock is taken", lock.ErrRefused)
@@ -32,19 +38,29 @@ type sequential struct {
 // OpenSequential opens ZooKeeper's classic lock: each client queues as an ephemeral sequential node and watches the one
 // before it. The node's number is its fencing token. Like the recipe, it leaves an orphan if a create's reply is lost.
 func OpenSequential(ctx context.Context, c lock.Config) (lock.Lock, error) {
-	s, err := connect(ctx, c)
+	s, err := connect(ctx, c, func() {})
 	return &sequential{s, map[string]string{}}, err
 }
 
 func (*sequential) Renews() bool { return true }
 
 func (l *sequential) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
-	giveUp := time.After(r.Wait)
-	node, err := request(ctx, l.session, func() (string, error) { return l.enqueue("/" + url.PathEscape(r.Key)) })
+	node, err := l.create(ctx, nodePrefix(r.Key))
 	if err != nil {
 		return lock.Grant{}, err
 	}
-	if err := l.awaitTurn(ctx, node, giveUp); err != nil {
+	return l.queue(ctx, r, node)
+}
+
+func (l *sequential) create(ctx context.Context, prefix string) (string, error) {
+	return request(ctx, l.session, func() (string, error) {
+		return l.conn.Create(path.Join(root, prefix), nil, zk.FlagEphemeralSequential, zk.WorldACL(zk.PermAll))
+	})
+}
+
+// queue waits until the node is first, or takes it away again.
+func (l *sequential) queue(ctx context.Context, r lock.Request, node string) (lock.Grant, error) {
+	if err := l.awaitTurn(ctx, r.Key, node, time.After(r.Wait)); err != nil {
 		// It is a refusal only once the node is certainly gone.
 		if err := l.remove(ctx, node); err != nil && !errors.Is(err, errExpired) {
 			return lock.Grant{}, fmt.Errorf("leaving the queue: %w", err)
@@ -52,32 +68,21 @@ func (l *sequential) Acquire(ctx context.Context, r lock.Request) (lock.Grant, e
 		return lock.Grant{}, err
 	}
 	l.nodes[r.Key] = node
-	number, err := strconv.ParseInt(strings.TrimPrefix(path.Base(node), nodePrefix), 10, 64)
-	return lock.Grant{Token: number + 1}, err
+	n, err := strconv.ParseInt(number(node), 10, 64)
+	return lock.Grant{Token: n + 1}, err
 }
 
-func (l *sequential) enqueue(queue string) (string, error) {
-	for {
-		node, err := l.conn.Create(path.Join(queue, nodePrefix), nil, zk.FlagEphemeralSequential, zk.WorldACL(zk.PermAll))
-		if !errors.Is(err, zk.ErrNoNode) {
-			return node, err
-		}
-		if _, err := l.conn.Create(queue, nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll)); err != nil && !errors.Is(err, zk.ErrNodeExists) {
-			return "", err
-		}
-	}
-}
-
-func (l *sequential) awaitTurn(ctx context.Context, node string, giveUp <-chan time.Time) error {
+func (l *sequential) awaitTurn(ctx context.Context, key, node string, giveUp <-chan time.Time) error {
 	for {
 		queue, err := request(ctx, l.session, func() ([]string, error) {
-			children, _, err := l.conn.Children(path.Dir(node))
+			children, _, err := l.conn.Children(root)
 			return children, err
 		})
 		if err != nil {
 			return err
 		}
-		slices.Sort(queue)
+		queue = slices.DeleteFunc(queue, func(name string) bool { return !strings.HasPrefix(name, nodePrefix(key)) })
+		slices.SortFunc(queue, func(a, b string) int { return strings.Compare(number(a), number(b)) })
 		place := slices.Index(queue, path.Base(node))
 		if place < 0 {
 			return errExpired
@@ -85,7 +90,7 @@ func (l *sequential) awaitTurn(ctx context.Context, node string, giveUp <-chan t
 			return nil
 		}
 		moved, err := request(ctx, l.session, func() (<-chan zk.Event, error) {
-			_, _, moved, err := l.conn.GetW(path.Join(path.Dir(node), queue[place-1]))
+			_, _, moved, err := l.conn.GetW(path.Join(root, queue[place-1]))
 			return moved, err
 		})
 		if errors.Is(err, zk.ErrNoNode) {
@@ -117,13 +122,8 @@ func (l *sequential) remove(ctx context.Context, node string) error {
 				return struct{}{}, errExpired
 			case errors.Is(err, zk.ErrNoNode):
 				return struct{}{}, errors.New("the node is gone, by this release or with the session")
-			case err == nil:
-				return struct{}{}, nil
-			}
-			select {
-			case <-l.closing:
+			case err == nil || !l.pause(nil):
 				return struct{}{}, err
-			case <-time.After(l.timeout / 50):
 			}
 		}
 	})

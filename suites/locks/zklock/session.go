@@ -2,6 +2,7 @@ package zklock
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -22,25 +23,39 @@ type session struct {
 	background sync.WaitGroup
 }
 
-func connect(ctx context.Context, c lock.Config) (*session, error) {
+// connect returns once there is a session, and the root node. It calls disconnected each time that the connection is lost.
+func connect(ctx context.Context, c lock.Config, disconnected func()) (*session, error) {
 	s := &session{timeout: c.Timeout, closing: make(chan struct{})}
-	hosts := &hosts{pause: c.Lease / 20, closing: s.closing}
-	conn, events, err := zk.Connect(c.Endpoints, c.Lease, zk.WithHostProvider(hosts), zk.WithLogger(log.New(io.Discard, "", 0)))
+	hosts := &hosts{pause: min(c.Lease/20, 50*time.Millisecond), closing: s.closing, tries: c.Client}
+	var err error
+	s.conn, _, err = zk.Connect(c.Endpoints, c.Lease, zk.WithHostProvider(hosts), zk.WithLogger(log.New(io.Discard, "", 0)),
+		zk.WithEventCallback(func(e zk.Event) {
+			if e.State == zk.StateDisconnected {
+				disconnected()
+			}
+		}))
 	if err != nil {
 		return nil, err
 	}
-	s.conn = conn
+	defer context.AfterFunc(ctx, s.conn.Close)()
 	for {
-		select {
-		case e := <-events:
-			if e.State == zk.StateHasSession {
-				return s, nil
-			}
-		case <-ctx.Done():
-			_ = s.Close()
-			return nil, fmt.Errorf("waiting for a ZooKeeper session: %w", context.Cause(ctx))
+		if _, err = s.conn.Create(root, nil, zk.FlagPersistent, zk.WorldACL(zk.PermAll)); err == nil || errors.Is(err, zk.ErrNodeExists) {
+			return s, nil
+		} else if !s.pause(ctx.Done()) {
+			return nil, errors.Join(fmt.Errorf("waiting for a ZooKeeper session: %w", err), s.Close())
 		}
 	}
+}
+
+// pause waits a little before another try, and reports false if there is to be none.
+func (s *session) pause(stop <-chan struct{}) bool {
+	select {
+	case <-time.After(min(s.timeout/50, 50*time.Millisecond)):
+		return true
+	case <-s.closing:
+	case <-stop:
+	}
+	return false
 }
 
 // request gives up on f after the timeout. f may still take effect later, so it must share nothing but its result.
@@ -71,12 +86,14 @@ func (s *session) Close() error {
 	return nil
 }
 
-// hosts replaces go-zookeeper's fixed one-second pause between rounds of reconnecting with one that scales with the lease.
+// hosts replaces go-zookeeper's fixed one-second pause between rounds of reconnecting with a shorter one.
 type hosts struct {
 	pause   time.Duration
 	closing <-chan struct{}
 	servers []string
-	tries   int
+	// tries starts at the client's number, which spreads the clients over the servers.
+	tries int
+	begun bool
 }
 
 func (h *hosts) Init(servers []string) error {
@@ -90,7 +107,8 @@ func (h *hosts) Connected() {}
 // Next reports a new round only when closing: that is where the library looks for the order to quit.
 func (h *hosts) Next() (server string, newRound bool) {
 	server = h.servers[h.tries%len(h.servers)]
-	if h.tries++; h.tries == 1 {
+	if h.tries++; !h.begun {
+		h.begun = true
 		return server, false
 	}
 	select {

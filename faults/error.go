@@ -1,0 +1,18 @@
+package faults
+
+import "context"
+
+// The errors that a server can be made to answer with.
+const (
+	ReadOnly    = "readonly"
+	OutOfMemory = "oom"
+)
+
+// answerErrors puts a server in a state in which it refuses writes, and leaves its connections open.
+func answerErrors(ctx context.Context, f Fault, t Target) (applied, error) {
+	a, err := onEach(t, func(n Node) (string, error) { return n.(Server).Refuse(ctx, f.With) })
+	return a.healing(t, func(ctx context.Context, n Node) error {
+		_, err := n.(Server).Refuse(ctx, "")
+		return err
+	}), err
+}

@@ -1,0 +1,59 @@
+package faults
+
+import (
+	"math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A Rule impairs the links that it is added to.
+type Rule struct {
+	// Delay, give or take up to Jitter, is added to everything that arrives while the rule stands.
+	Delay, Jitter time.Duration
+	// Rate, in bytes a second, is shared by all connections that the rule is on.
+	Rate float64
+	// Hold keeps back bytes, closes and new connections until the rule is lifted.
+	Hold bool
+	// Server, if set, limits the rule to connections to that address. A link that follows a failover leaves it behind.
+	Server string
+	// Caller, if set, limits it to connections from that caller, and those that the link could not identify.
+	Caller string
+
+	// only limits it to one connection.
+	only *connection
+	hits atomic.Int64
+
+	mu sync.Mutex
+	// busy is when the bytes so far will have been sent, at Rate.
+	busy time.Time
+}
+
+// Hits counts the times that the rule kept something back.
+func (r *Rule) Hits() int64 { return r.hits.Load() }
+
+func (r *Rule) covers(server, caller string) bool {
+	return (r.Server == "" || r.Server == server) && (r.Caller == "" || caller == "" || r.Caller == caller)
+}
+
+func (r *Rule) applies(c *connection) bool {
+	return r.covers(c.server, c.caller) && (r.only == nil || r.only == c)
+}
+
+// postpone returns when size bytes that were due at a time are due under this rule.
+func (r *Rule) postpone(due time.Time, size int) time.Time {
+	if r.Delay == 0 && r.Rate == 0 {
+		return due
+	}
+	r.hits.Add(1)
+	if r.Rate > 0 {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.busy.Before(due) {
+			r.busy = due
+		}
+		r.busy = r.busy.Add(time.Duration(float64(size) / r.Rate * float64(time.Second)))
+		due = r.busy
+	}
+	return due.Add(r.Delay - r.Jitter + rand.N(2*r.Jitter+1))
+}

@@ -1,0 +1,97 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/faults/wire"
+)
+
+// Client is one client's own ways into a cluster.
+type Client struct {
+	// Name is what faults call it.
+	Name string
+	// Endpoints are the addresses that it is told. It may learn of its other links from the servers.
+	Endpoints []string
+	Links     []*faults.Link
+
+	cluster *Cluster
+	tap     func(server string, m *faults.Message)
+	paths   map[*node]faults.Path
+}
+
+// Connect gives one more client its links. If tap is not nil, it sees each message on them before that passes.
+func (c *Cluster) Connect(name string, tap func(server string, m *faults.Message)) (client *Client, err error) {
+	client = &Client{Name: name, cluster: c, tap: tap, paths: map[*node]faults.Path{}}
+	c.clients = append(c.clients, client)
+	client.Endpoints, err = c.layout.connect(client)
+	return client, err
+}
+
+// Disconnect closes every client's links.
+func (c *Cluster) Disconnect() {
+	for _, client := range c.clients {
+		for _, l := range client.Links {
+			l.Close()
+		}
+	}
+	c.clients = nil
+}
+
+// linkTo opens a link to each node, and returns their addresses.
+func (c *Client) linkTo(nodes []*node, edit editor) ([]string, error) {
+	addrs := make([]string, len(nodes))
+	for i, n := range nodes {
+		config := faults.LinkConfig{Upstream: n.addr}
+		if edit != nil {
+			config.Edit = func(reply wire.Piece) []byte { return edit(n, reply) }
+		}
+		link, err := c.open(config)
+		if err != nil {
+			return nil, err
+		}
+		c.paths[n], addrs[i] = faults.Path{Link: link}, link.Addr()
+	}
+	return addrs, nil
+}
+
+func (c *Client) open(config faults.LinkConfig) (*faults.Link, error) {
+	if config.Protocol = c.cluster.Topology.Protocol(); c.tap != nil {
+		config.Tap = func(m *faults.Message) {
+			at := slices.IndexFunc(c.cluster.nodes, func(n *node) bool { return n.addr() == m.Server() })
+			c.tap(c.cluster.nodes[at].name, m)
+		}
+	}
+	link, err := faults.NewLink(config)
+	if err == nil {
+		c.Links = append(c.Links, link)
+	}
+	return link, err
+}
+
+// Touched reports whether a fault is on one of the client's links.
+func (c *Client) Touched() bool {
+	return slices.ContainsFunc(c.Links, func(l *faults.Link) bool { return faults.Path{Link: l}.Impaired() })
+}
+
+// CutOff reports whether faults keep the client from a quorum.
+func (c *Client) CutOff() bool {
+	return !c.cluster.layout.reaches(func(n *node) bool { return n.serving() && !c.paths[n].Impaired() })
+}
+
+// MasterName is the name under which Sentinels know the primary, or "".
+func (c *Client) MasterName() string {
+	if slices.Contains(c.cluster.Topology.servers, sentinelServer) {
+		return masterName
+	}
+	return ""
+}
+
+// DSN is how go-sql-driver/mysql reaches the client's database, or "".
+func (c *Client) DSN() string {
+	if c.cluster.Topology.servers[0] == mysqlServer {
+		return fmt.Sprintf("root@tcp(%s)/%s", c.Endpoints[0], database)
+	}
+	return ""
+}

@@ -1,0 +1,75 @@
+package cluster
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/go-sql-driver/mysql"
+
+	"github.com/chaoslock/chaoslock/faults/wire"
+)
+
+const database = "chaoslock"
+
+// mariadbd returns the program's path. Debian keeps it where an ordinary user's PATH does not look.
+func mariadbd() string {
+	if _, err := os.Stat("/usr/sbin/mariadbd"); err == nil {
+		return "/usr/sbin/mariadbd"
+	}
+	return "mariadbd"
+}
+
+var mysqlServer = &server{
+	name: "mysql", ports: 1, startCost: time.Second,
+	program: &program{
+		name: "mysql", image: "mariadb:10.11", protocol: wire.MySQL,
+		installed: func() error { return onPath(mariadbd(), "mariadb-server-core", "mariadb") },
+	},
+	command: func(n *node, p place) command {
+		program := mariadbd()
+		if p.container {
+			program = "mariadbd"
+		}
+		// With no grant tables it starts on an empty folder, which saves seconds of installing them.
+		args := []string{
+			program, "--no-defaults", "--datadir=" + p.dir, "--tmpdir=" + p.dir, "--socket=mysql.sock", "--bind-address=" + p.host, "--port=" + n.port(0),
+			"--skip-grant-tables", "--skip-name-resolve", "--max-connections=2000", "--innodb-log-file-size=4M", "--innodb-flush-log-at-trx-commit=2",
+		}
+		if p.container || os.Geteuid() == 0 {
+			args = append(args, "--user=root")
+		}
+		return command{args: args}
+	},
+	ping: func(ctx context.Context, n *node) error {
+		return mysqlDo(ctx, n, "CREATE DATABASE IF NOT EXISTS "+database)
+	},
+	wipe: func(ctx context.Context, n *node) error {
+		return mysqlDo(ctx, n, "DROP DATABASE IF EXISTS "+database, "CREATE DATABASE "+database)
+	},
+}
+
+func withMySQL(n *node, f func(*sql.DB) error) error {
+	config := mysql.NewConfig()
+	config.User, config.Addr, config.Logger = "root", n.addr(), &mysql.NopLogger{}
+	config.Net = "tcp"
+	connector, err := mysql.NewConnector(config)
+	if err != nil {
+		return err
+	}
+	db := sql.OpenDB(connector)
+	return errors.Join(f(db), db.Close())
+}
+
+func mysqlDo(ctx context.Context, n *node, statements ...string) error {
+	return withMySQL(n, func(db *sql.DB) error {
+		for _, statement := range statements {
+			if _, err := db.ExecContext(ctx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
