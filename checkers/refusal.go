@@ -50,7 +50,7 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		case len(taken) > 0 || !alone:
 		case suspect == nil || op.Call > suspect.Call+int64(s.Header.Lease):
 			suspect = op
-		case s.calm(op, op.Call):
+		case s.faults.clear(s.Processes[op.Process], span{op.Call, op.Return}):
 			proof = op
 		}
 	}

@@ -92,3 +92,13 @@ func (t timeline) awake(process string, within span, grace int64) []span {
 	}
 	return parts
 }
+
+// clear reports whether the process could reach a quorum for the whole span, if perhaps slowly.
+func (t timeline) clear(process string, within span) bool {
+	for n := range t.during(within) {
+		if n.Blocks(process) {
+			return false
+		}
+	}
+	return true
+}

@@ -141,6 +141,9 @@ type applied struct {
 	heal  func(context.Context) error
 	// lasts, if set, is when it heals by itself.
 	lasts time.Duration
+	// lingers, if set, says how long after its healing what it delayed is still on its way.
+	lingers func() time.Duration
+	changed []Node
 }
 
 func proven(text string) func() (string, error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
 	"github.com/Shopify/toxiproxy/v2/stream"
@@ -197,15 +198,18 @@ func (l *Link) Close() {
 type Path struct {
 	Link           *Link
 	Server, Caller string
-	// Outbound says that a fault's target is the caller, and not the server.
-	Outbound bool
+	// Outbound says that a fault's target is the caller, and Inbound that it is the server. It can be both.
+	Outbound, Inbound bool
 }
 
 // Impaired reports whether any rule is in force on the path.
-func (p Path) Impaired() bool {
+func (p Path) Impaired() bool { return p.Blocked(0) }
+
+// Blocked reports whether a rule on the path can keep a message back for longer than patience.
+func (p Path) Blocked(patience time.Duration) bool {
 	server := cmp.Or(p.Server, p.Link.config.Upstream())
 	for _, g := range p.Link.gates {
-		if slices.ContainsFunc(g.state.Load().rules, func(r *Rule) bool { return r.covers(server, p.Caller) }) {
+		if slices.ContainsFunc(g.state.Load().rules, func(r *Rule) bool { return r.covers(server, p.Caller) && r.slows(patience) }) {
 			return true
 		}
 	}

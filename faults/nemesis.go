@@ -108,21 +108,30 @@ func (n *Nemesis) scheduleHealing(e *entry) {
 		// Healing goes first, so that one event can end one fault and begin the next.
 		n.board.First(*e.Until, func(Event) { n.heal(e) })
 	} else if lasts := cmp.Or(e.lasts, e.For); lasts > 0 {
-		n.timers.Go(func() {
-			select {
-			case <-time.After(lasts):
-				n.heal(e)
-			case <-n.ctx.Done():
-			}
-		})
+		n.after(lasts, func() { n.heal(e) })
 	}
+}
+
+// after runs f later, unless the nemesis stops first. The caller holds n.mu.
+func (n *Nemesis) after(d time.Duration, f func()) {
+	n.timers.Go(func() {
+		select {
+		case <-time.After(d):
+			f()
+		case <-n.ctx.Done():
+		}
+	})
 }
 
 func (n *Nemesis) heal(e *entry) {
 	ok := n.act(func() error {
 		defer n.bracket(e, "heal")()
 		e.healed = true
-		return e.heal(n.ctx)
+		err := e.heal(n.ctx)
+		if e.lingers != nil && e.lingers() > 0 {
+			n.after(e.lingers(), func() { n.act(func() error { n.bracket(e, "clear")(); return nil }, e) })
+		}
+		return err
 	}, e)
 	if ok {
 		n.again(e)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 )
 
 // partition holds everything until it heals, as TCP's retransmissions would.
@@ -17,7 +18,9 @@ func impair(t Target, direction Direction, proof string, fill func(*Rule)) appli
 	var lifts []func()
 	for _, p := range t.Paths {
 		rule, d := &Rule{Server: p.Server, Caller: p.Caller}, direction
-		if d == In || d == Out {
+		if (d == In || d == Out) && p.Inbound && p.Outbound {
+			d = Both
+		} else if d == In || d == Out {
 			if d = Replies; (direction == Out) == p.Outbound {
 				d = Requests
 			}
@@ -33,10 +36,18 @@ func impair(t Target, direction Direction, proof string, fill func(*Rule)) appli
 			return proof, nil
 		},
 		heal: func(context.Context) error {
-			for _, lift := range lifts {
-				lift()
+			for i, lift := range lifts {
+				if rules[i].retired.Store(true); rules[i].backlog() <= 0 {
+					lift()
+				}
 			}
 			return nil
+		},
+		lingers: func() (longest time.Duration) {
+			for _, r := range rules {
+				longest = max(longest, r.backlog())
+			}
+			return longest
 		},
 	}
 }

@@ -27,6 +27,10 @@ type Rule struct {
 	mu sync.Mutex
 	// busy is when the bytes so far will have been sent, at Rate.
 	busy time.Time
+	// last is when all that it has delayed is due.
+	last time.Time
+	// retired says that it has been lifted, and is kept only to show that its path is not yet clear.
+	retired atomic.Bool
 }
 
 // Hits counts the times that the rule kept something back.
@@ -37,7 +41,7 @@ func (r *Rule) covers(server, caller string) bool {
 }
 
 func (r *Rule) applies(c *connection) bool {
-	return r.covers(c.server, c.caller) && (r.only == nil || r.only == c)
+	return !r.retired.Load() && r.covers(c.server, c.caller) && (r.only == nil || r.only == c)
 }
 
 // postpone returns when size bytes that were due at a time are due under this rule.
@@ -46,14 +50,33 @@ func (r *Rule) postpone(due time.Time, size int) time.Time {
 		return due
 	}
 	r.hits.Add(1)
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	if r.Rate > 0 {
-		r.mu.Lock()
-		defer r.mu.Unlock()
 		if r.busy.Before(due) {
 			r.busy = due
 		}
 		r.busy = r.busy.Add(time.Duration(float64(size) / r.Rate * float64(time.Second)))
 		due = r.busy
 	}
-	return due.Add(r.Delay - r.Jitter + rand.N(2*r.Jitter+1))
+	if due = due.Add(r.Delay - r.Jitter + rand.N(2*r.Jitter+1)); due.After(r.last) {
+		r.last = due
+	}
+	return due
+}
+
+// backlog is how long until all that it has delayed is due.
+func (r *Rule) backlog() time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return time.Until(r.last)
+}
+
+// slows reports whether the rule can keep a message of a usual size back for longer than patience.
+func (r *Rule) slows(patience time.Duration) bool {
+	const usual = 1024
+	if r.retired.Load() {
+		return r.backlog() > patience
+	}
+	return r.Hold || r.Delay+r.Jitter > patience || r.Rate > 0 && usual/r.Rate > patience.Seconds()
 }

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 )
@@ -29,8 +28,9 @@ type Server interface {
 	Node
 	Restart(ctx context.Context, loseData bool) (proof string, err error)
 	Promote(ctx context.Context) (proof string, err error)
-	// Refuse has it answer writes with that error, or, given "", stop.
+	// Refuse has it answer writes with that error.
 	Refuse(ctx context.Context, with string) (proof string, err error)
+	StopRefusing(ctx context.Context, with string) error
 	JumpClock(ctx context.Context, by time.Duration) (proof string, err error)
 	Evict(ctx context.Context) (proof string, err error)
 }
@@ -52,24 +52,33 @@ type System interface {
 	State() history.State
 }
 
-// onEach acts on all of the target's nodes at once, and joins their proofs.
+// onEach acts on all of the target's nodes at once, and joins their proofs. It passes over those on which it
+// has no effect, such as one that is already down, unless that is all of them.
 func onEach(t Target, act func(Node) (string, error)) (applied, error) {
-	proofs := make([]string, len(t.Nodes))
-	var group errgroup.Group
+	proofs, errs := make([]string, len(t.Nodes)), make([]error, len(t.Nodes))
+	var acting sync.WaitGroup
 	for i, n := range t.Nodes {
-		group.Go(func() (err error) {
-			proofs[i], err = act(n)
-			return err
-		})
+		acting.Go(func() { proofs[i], errs[i] = act(n) })
 	}
-	err := group.Wait()
-	return applied{proof: proven(strings.Join(proofs, "; "))}, err
+	acting.Wait()
+	var a applied
+	for i, err := range errs {
+		if err == nil {
+			a.changed = append(a.changed, t.Nodes[i])
+		} else if proofs[i] = err.Error(); !errors.Is(err, ErrNoEffect) {
+			return a, err
+		}
+	}
+	if a.proof = proven(strings.Join(proofs, "; ")); len(a.changed) == 0 {
+		return a, errs[0]
+	}
+	return a, nil
 }
 
-// healing gives a its way to end, which is done to each node.
-func (a applied) healing(t Target, undo func(context.Context, Node) error) applied {
+// healing gives a its way to end, which is done to each node that it changed.
+func (a applied) healing(undo func(context.Context, Node) error) applied {
 	a.heal = func(ctx context.Context) error {
-		_, err := onEach(t, func(n Node) (string, error) { return "", undo(ctx, n) })
+		_, err := onEach(Target{Nodes: a.changed}, func(n Node) (string, error) { return "", undo(ctx, n) })
 		return err
 	}
 	return a

@@ -11,7 +11,7 @@ import (
 	"github.com/chaoslock/chaoslock/faults/wire"
 )
 
-// Any, as a trigger's Request or Reply, is any message but heartbeats and set-up.
+// Any stands, in a trigger, for any message but heartbeats and set-up.
 const Any = "any"
 
 // Event is a moment in a run. Exactly one of Before, After, Fault, Healed and Message is set.

@@ -94,6 +94,14 @@ func (p plan) checkTargets(path string, f faults.Fault) error {
 		}
 		return p.ErrorAt(at, fmt.Errorf("%s cannot take this fault (%s); choose from %s", name, what, strings.Join(names, ", ")))
 	}
+	if len(f.From) == 0 {
+		return nil
+	}
+	both, servers := slices.Concat(f.On, f.From), p.topology.Targets()
+	clients := len(slices.DeleteFunc(slices.Clone(both), func(name string) bool { return servers[name] != 0 }))
+	if clients == len(both) || clients == 0 && !p.topology.HasPeers() {
+		return p.ErrorAt(path+".from", fmt.Errorf("no link lies between %s and %s", strings.Join(f.On, ", "), strings.Join(f.From, ", ")))
+	}
 	return nil
 }
 

@@ -88,17 +88,17 @@ func (t *trial) State() history.State {
 		if dead || t.routes[id].Touched() {
 			s.Touched = append(s.Touched, name)
 		}
-		if dead || t.routes[id].CutOff() {
+		if dead || t.routes[id].CutOff(min(t.Lock.Lease, t.Lock.ReplyTimeout())/20) {
 			s.CutOff = append(s.CutOff, name)
 		}
 		if paused {
 			s.Paused = append(s.Paused, name)
 		}
 	}
-	if len(s.CutOff) == len(s.Touched) && !t.servers.Disturbed() {
-		s.CutOff = nil // the same as Touched
-	} else if t.servers.Disturbed() {
+	if t.servers.Disturbed() {
 		s.Touched = nil
+	} else if slices.Equal(s.CutOff, s.Touched) {
+		s.CutOff = nil
 	}
 	return s
 }

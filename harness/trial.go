@@ -139,6 +139,8 @@ func (t *trial) patience() time.Duration {
 		const roundTrips = 8 // one step can meet a delay several times, and in both directions
 		if scripted += f.For; f.Do == "delay" {
 			scripted += roundTrips * (f.By + f.Jitter)
+		} else if f.Rate > 0 {
+			scripted += roundTrips * 256 * time.Second / time.Duration(f.Rate)
 		}
 	}
 	return scripted + t.unscaled + t.Lock.ReplyTimeout() + checkers.StuckAfter(t.Lock.Lease)

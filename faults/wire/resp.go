@@ -98,7 +98,7 @@ func walkRESP(buf []byte, bulk func(header, body, end int)) (int, error) {
 			return 0, nil
 		}
 		header, kind := at, buf[at]
-		if !strings.Contains("+-:_,#($!=*~>%|", string(rune(kind))) {
+		if strings.IndexByte("+-:_,#($!=*~>%|", kind) < 0 {
 			return 0, errUnparsable
 		}
 		eol := bytes.IndexByte(buf[at:], '\n')

@@ -3,6 +3,7 @@ package cluster
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/faults/wire"
@@ -75,9 +76,9 @@ func (c *Client) Touched() bool {
 	return slices.ContainsFunc(c.Links, func(l *faults.Link) bool { return faults.Path{Link: l}.Impaired() })
 }
 
-// CutOff reports whether faults keep the client from a quorum.
-func (c *Client) CutOff() bool {
-	return !c.cluster.layout.reaches(func(n *node) bool { return n.serving() && !c.paths[n].Impaired() })
+// CutOff reports whether faults keep the client from a quorum, or from it for longer than patience.
+func (c *Client) CutOff(patience time.Duration) bool {
+	return !c.cluster.layout.reaches(func(n *node) bool { return n.serving() && !c.paths[n].Blocked(patience) })
 }
 
 // MasterName is the name under which Sentinels know the primary, or "".

@@ -63,7 +63,9 @@ func (c *Cluster) prepare(ctx context.Context) error {
 		l.Clear()
 	}
 	err := c.eachNode(func(n *node) error {
-		if n.refusing.Store(false); n.up.Load() {
+		n.readOnly.Store(0)
+		n.full.Store(0)
+		if n.behind.Store(false); n.up.Load() {
 			return n.Resume(ctx)
 		}
 		return n.boot(ctx)
@@ -112,7 +114,7 @@ func (c *Cluster) Cost(list []faults.Fault) time.Duration {
 // Healthy returns an error if a server has died that no fault killed.
 func (c *Cluster) Healthy(ctx context.Context) error {
 	return c.eachNode(func(n *node) error {
-		if !n.up.Load() || n.paused.Load() {
+		if !n.alert() {
 			return nil
 		}
 		if err := n.ping(ctx); err != nil {

@@ -31,7 +31,11 @@ type node struct {
 	current    atomic.Pointer[instance]
 	earlierLog []byte
 	// What the server is meant to be doing.
-	up, paused, refusing atomic.Bool
+	up, paused atomic.Bool
+	// readOnly and full count the faults that have it answer with each error.
+	readOnly, full atomic.Int32
+	// behind says that it was paused when it should have been told something.
+	behind atomic.Bool
 }
 
 func (n *node) instance() instance {
@@ -46,7 +50,7 @@ func (n *node) port(i int) string { return strconv.Itoa(n.ports[i].number) }
 // addr is where the harness and the links reach its client port.
 func (n *node) addr() string { return net.JoinHostPort(loopback, n.port(0)) }
 
-func (n *node) serving() bool { return n.up.Load() && !n.paused.Load() && !n.refusing.Load() }
+func (n *node) serving() bool { return n.alert() && n.readOnly.Load()+n.full.Load() == 0 }
 
 func (n *node) create(ctx context.Context) error {
 	i, err := n.cluster.runtime.create(ctx, n)
@@ -95,9 +99,12 @@ func (n *node) ping(ctx context.Context) error {
 	return n.server.ping(ctx, n)
 }
 
-// awake returns ErrNoEffect unless the server is running, and so can be told to do something.
+// alert reports whether the server is running, and so can be told to do something.
+func (n *node) alert() bool { return n.up.Load() && !n.paused.Load() }
+
+// awake returns ErrNoEffect unless the server is alert.
 func (n *node) awake() error {
-	if !n.up.Load() || n.paused.Load() {
+	if !n.alert() {
 		return fmt.Errorf("%w: %s was already down or paused", faults.ErrNoEffect, n.name)
 	}
 	return nil
@@ -109,7 +116,6 @@ func (n *node) Kill(ctx context.Context) (string, error) {
 		return "", n.awake()
 	}
 	n.paused.Store(false)
-	n.refusing.Store(false)
 	if err := n.instance().kill(ctx); err != nil {
 		return "", fmt.Errorf("killing %s: %w", n.name, err)
 	}
@@ -138,7 +144,16 @@ func (n *node) Restart(ctx context.Context, loseData bool) (string, error) {
 	if err := n.boot(ctx); err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("%s has started again %s its data, and answers", n.name, with), n.cluster.layout.rejoin(ctx, n)
+	return fmt.Sprintf("%s has started again %s its data, and answers", n.name, with), n.catchUp(ctx)
+}
+
+// catchUp gives a server that has been away its role, and the errors that it is meant to answer with.
+func (n *node) catchUp(ctx context.Context) error {
+	n.behind.Store(false)
+	if err := n.cluster.layout.rejoin(ctx, n); err != nil || n.server != redisServer {
+		return err
+	}
+	return n.applyErrors(ctx)
 }
 
 // Pause stops the server's process.
@@ -157,7 +172,10 @@ func (n *node) Resume(ctx context.Context) error {
 	if !n.paused.Swap(false) {
 		return nil
 	}
-	return n.instance().freeze(ctx, false)
+	if err := n.instance().freeze(ctx, false); err != nil || !n.behind.Load() {
+		return err
+	}
+	return n.catchUp(ctx)
 }
 
 func (n *node) Promote(ctx context.Context) (string, error) {

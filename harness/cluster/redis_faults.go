@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -12,29 +13,44 @@ import (
 	"github.com/chaoslock/chaoslock/faults"
 )
 
-// Refuse puts Redis in the real state in which it gives that error: a replica of nothing, or out of memory.
-func (n *node) Refuse(ctx context.Context, with string) (string, error) {
-	if with == "" {
-		if !n.refusing.Swap(false) || n.awake() != nil {
-			return "", nil
-		} else if n.cluster.Topology.can&faults.Demotable != 0 {
-			return "", redisDo(ctx, n, "REPLICAOF NO ONE", "CONFIG SET maxmemory 0")
-		}
-		return "", redisDo(ctx, n, "CONFIG SET maxmemory 0")
+// applyErrors puts Redis in the real state in which it gives the errors that faults ask for: out of memory, or a replica of nothing.
+func (n *node) applyErrors(ctx context.Context) error {
+	if !n.alert() {
+		n.behind.Store(true)
+		return nil
 	}
+	commands := []string{fmt.Sprint("CONFIG SET maxmemory ", min(n.full.Load(), 1))}
+	if n.readOnly.Load() > 0 {
+		commands = append(commands, "REPLICAOF "+loopback+" 0") // nothing can listen there
+	} else if n.cluster.Topology.can&faults.Demotable != 0 {
+		commands = append(commands, "REPLICAOF NO ONE")
+	}
+	return redisDo(ctx, n, commands...)
+}
+
+func (n *node) countError(with string, change int32) {
+	if with == faults.ReadOnly {
+		n.readOnly.Add(change)
+	} else {
+		n.full.Add(change)
+	}
+}
+
+func (n *node) StopRefusing(ctx context.Context, with string) error {
+	n.countError(with, -1)
+	return n.applyErrors(ctx)
+}
+
+func (n *node) Refuse(ctx context.Context, with string) (string, error) {
 	if err := n.awake(); err != nil {
 		return "", err
 	}
-	command := "CONFIG SET maxmemory 1"
-	if with == faults.ReadOnly {
-		command = "REPLICAOF " + loopback + " 0" // nothing can listen there
-	}
-	n.refusing.Store(true)
-	if err := redisDo(ctx, n, command); err != nil {
+	n.countError(with, 1)
+	if err := n.applyErrors(ctx); err != nil {
 		return "", err
 	}
 	if err := redisDo(ctx, n, "SET chaoslock:canary 0"); !strings.Contains(fmt.Sprint(err), ": "+strings.ToUpper(with)) {
-		return "", fmt.Errorf("%w: %s does not answer a write with %s", faults.ErrNoEffect, n.name, strings.ToUpper(with))
+		return "", errors.Join(fmt.Errorf("%w: %s answers a write with %s", faults.ErrNoEffect, n.name, fmt.Sprint(err)), n.StopRefusing(ctx, with))
 	}
 	return fmt.Sprintf("%s answers a write with %s", n.name, strings.ToUpper(with)), nil
 }
@@ -71,6 +87,7 @@ func (n *node) Evict(ctx context.Context) (string, error) {
 	var evicted int
 	err := redisDo(ctx, n, "CONFIG RESETSTAT", "CONFIG SET maxmemory-policy allkeys-lru", "CONFIG SET maxmemory 1", "PING",
 		"CONFIG SET maxmemory 0", "CONFIG SET maxmemory-policy noeviction")
+	err = errors.Join(err, n.applyErrors(ctx))
 	if err == nil {
 		err = withRedis(ctx, n, func(c *redis.Client) (err error) {
 			evicted, err = strconv.Atoi(c.InfoMap(ctx, "stats").Item("Stats", "evicted_keys"))

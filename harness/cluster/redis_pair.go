@@ -51,7 +51,8 @@ func (p *redisPair) rejoin(ctx context.Context, _ *node) error { return p.follow
 // follow makes the replica replicate, and waits until it does unless a fault is in the way.
 func (p *redisPair) follow(ctx context.Context) error {
 	primary, replica := p.roles()
-	if replica.awake() != nil {
+	if !replica.alert() {
+		replica.behind.Store(true)
 		return nil
 	}
 	return replicate(ctx, primary, replica, p.public[primary.index], p.quorum())
@@ -77,7 +78,7 @@ func replicate(ctx context.Context, primary, replica *node, via string, wait boo
 					return cmp.Or(err, fmt.Errorf("%s does not replicate through the link at %s", replica.name, via))
 				}
 			}
-			return nil
+			return c.Del(ctx, "chaoslock:canary").Err()
 		})
 	})
 }
@@ -119,31 +120,31 @@ func (p *redisPair) reaches(usable func(*node) bool) bool { return usable(p.node
 // quorum needs both, since a lock may wait for the replica.
 func (p *redisPair) quorum() bool {
 	primary, replica := p.roles()
-	return primary.serving() && replica.serving() && !p.peers[primary.index].Impaired()
+	return primary.serving() && replica.serving() && !p.peers[primary.index].Blocked(peerPatience)
 }
 
 // promote sends new connections to the replica. An old primary that still lives becomes its replica,
 // and answers READONLY to the clients that can still reach it.
 func (p *redisPair) promote(ctx context.Context, replica *node) (string, error) {
-	err := withRedis(ctx, replica, func(c *redis.Client) error {
-		if err := c.Do(ctx, "REPLICAOF", "NO", "ONE").Err(); err != nil {
-			return err
-		}
-		role, err := c.Do(ctx, "ROLE").Slice()
-		if err == nil && role[0] != "master" {
-			return fmt.Errorf("its role is still %v", role[0])
-		}
-		return err
-	})
-	if err != nil {
+	if err := cmp.Or(redisDo(ctx, replica, "REPLICAOF NO ONE"), isPrimary(ctx, replica)); err != nil {
 		return "", fmt.Errorf("promoting %s: %w", replica.name, err)
 	}
 	old, _ := p.roles()
 	p.primary.Store(int32(replica.index))
 	for _, c := range p.clients {
-		if old.awake() != nil || c.paths[old].Impaired() {
+		if !old.alert() || c.paths[old].Impaired() {
 			c.paths[old].Reset()
 		}
 	}
 	return replica.name + " now answers as the primary", p.follow(ctx)
+}
+
+func isPrimary(ctx context.Context, n *node) error {
+	return withRedis(ctx, n, func(c *redis.Client) error {
+		role, err := c.Do(ctx, "ROLE").Slice()
+		if err == nil && role[0] != "master" {
+			return fmt.Errorf("its role is %v", role[0])
+		}
+		return err
+	})
 }

@@ -5,9 +5,13 @@ import (
 	"net"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/chaoslock/chaoslock/faults"
 )
+
+// peerPatience is a delay that servers take in their stride. Their timeouts are real time, and start at 200 ms.
+const peerPatience = 10 * time.Millisecond
 
 // route is the way from one member, a client or a node, to a node.
 type route struct {
@@ -39,10 +43,12 @@ func (c *Cluster) others(n *node) []*node {
 	return slices.DeleteFunc(slices.Clone(c.nodes), func(other *node) bool { return other == n })
 }
 
-// linked reports whether two nodes are serving, with no fault between them.
-func (c *Cluster) linked(a, b *node) bool {
+// linked reports whether two nodes are serving, with no fault between them that would upset them.
+func (c *Cluster) linked(a, b *node) bool { return c.within(peerPatience, a, b) }
+
+func (c *Cluster) within(patience time.Duration, a, b *node) bool {
 	return a.serving() && b.serving() && !slices.ContainsFunc(c.peers, func(r route) bool {
-		return (r.from == a.name && r.to == b.name || r.from == b.name && r.to == a.name) && r.Impaired()
+		return (r.from == a.name && r.to == b.name || r.from == b.name && r.to == a.name) && r.Blocked(patience)
 	})
 }
 
@@ -74,7 +80,8 @@ func (c *Cluster) Target(on, from []string) (t faults.Target, touches bool) {
 		return slices.Contains(from, name) || len(from) == 0 && !slices.Contains(on, name)
 	}
 	for _, r := range routes {
-		if r.Outbound = slices.Contains(on, r.from) && facing(r.to); r.Outbound || slices.Contains(on, r.to) && facing(r.from) {
+		r.Outbound, r.Inbound = slices.Contains(on, r.from) && facing(r.to), slices.Contains(on, r.to) && facing(r.from)
+		if r.Outbound || r.Inbound {
 			t.Paths = append(t.Paths, r.Path)
 		}
 	}
@@ -105,7 +112,7 @@ func (c *Cluster) Replication(ctx context.Context) ([]faults.Path, error) {
 func (c *Cluster) Disturbed() bool {
 	return slices.ContainsFunc(c.nodes, func(n *node) bool {
 		return c.layout.touches(n) && (!n.serving() ||
-			slices.ContainsFunc(c.others(n), func(other *node) bool { return c.layout.touches(other) && !c.linked(n, other) }))
+			slices.ContainsFunc(c.others(n), func(other *node) bool { return c.layout.touches(other) && !c.within(0, n, other) }))
 	})
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func (s *sentinels) form(ctx context.Context) error {
 	}
 	for _, n := range s.watchers() {
 		err := redisDo(ctx, n, sentinelPace, fmt.Sprintf("SENTINEL MONITOR %s %s %s 2", masterName, s.dialHost, portOf(s.public[0])),
-			"SENTINEL SET "+masterName+" down-after-milliseconds 500 failover-timeout 1200")
+			"SENTINEL SET "+masterName+" down-after-milliseconds 500 failover-timeout 2000")
 		if err != nil {
 			return err
 		}
@@ -176,7 +177,7 @@ func (s *sentinels) connect(c *Client) ([]string, error) {
 func (s *sentinels) primary(ctx context.Context) (index int, err error) {
 	var votes [2]int
 	for _, n := range s.watchers() {
-		if n.awake() != nil {
+		if !n.alert() {
 			continue
 		}
 		err = errors.Join(err, withRedis(ctx, n, func(c *redis.Client) error {
@@ -211,19 +212,35 @@ func (s *sentinels) role(ctx context.Context, name string) ([]*node, error) {
 
 // promote has a Sentinel fail over though the primary lives.
 func (s *sentinels) promote(ctx context.Context, replica *node) (string, error) {
-	at := slices.IndexFunc(s.watchers(), func(n *node) bool { return n.awake() == nil })
-	if at < 0 {
+	watchers := slices.DeleteFunc(slices.Clone(s.watchers()), func(n *node) bool { return !n.alert() })
+	if len(watchers) == 0 {
 		return "", s.watchers()[0].awake()
 	}
-	if err := redisDo(ctx, s.watchers()[at], "SENTINEL FAILOVER "+masterName); err != nil {
-		return "", fmt.Errorf("%w: %w", faults.ErrNoEffect, err)
-	}
-	return "the Sentinels now name " + replica.name, await(ctx, adminTimeout, func(ctx context.Context) error {
-		if i, err := s.primary(ctx); err != nil || i == replica.index {
-			return err
+	tell := func(command string) (err error) {
+		for _, n := range watchers {
+			err = errors.Join(err, redisDo(ctx, n, command))
 		}
-		return errors.New("the Sentinels still name the old primary")
-	})
+		return err
+	}
+	// After four of these periods the others would undo the promotion, sooner than its author can see it and tell them.
+	if err := tell("SENTINEL DEBUG publish-period 400"); err != nil {
+		return "", err
+	}
+	err := redisDo(ctx, watchers[0], "SENTINEL FAILOVER "+masterName)
+	if err != nil {
+		err = fmt.Errorf("%w: %w", faults.ErrNoEffect, err)
+	} else {
+		err = await(ctx, adminTimeout, func(ctx context.Context) error {
+			if i, err := s.primary(ctx); err != nil || i != replica.index {
+				return cmp.Or(err, errors.New("the Sentinels still name the old primary"))
+			}
+			if old := s.nodes[1-replica.index]; s.linked(watchers[0], old) && isPrimary(ctx, old) == nil {
+				return errors.New("the old primary has not stepped down")
+			}
+			return isPrimary(ctx, replica)
+		})
+	}
+	return replica.name + " answers as the primary, and the Sentinels name it", errors.Join(err, tell(sentinelPace))
 }
 
 // quorum is a node with data that most Sentinels can reach. If both run, neither may be half cut off.

@@ -118,6 +118,12 @@ func (t *Topology) program() *program { return t.servers[0].program }
 // Protocol is how clients talk to it.
 func (t *Topology) Protocol() *wire.Protocol { return t.program().protocol }
 
+// HasPeers reports whether its servers talk to each other.
+func (t *Topology) HasPeers() bool {
+	_, apart := t.layout(&Cluster{}).(independent)
+	return len(t.servers) > 1 && !apart
+}
+
 // LeaseUnit is what its servers count leases in.
 func (t *Topology) LeaseUnit() time.Duration { return max(t.program().leaseUnit, time.Millisecond) }
 

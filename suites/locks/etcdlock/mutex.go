@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"time"
 
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.etcd.io/etcd/client/v3/concurrency"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/chaoslock/chaoslock/harness/lock"
 )
@@ -21,6 +24,8 @@ type mutex struct {
 	// session is nil once it has been given up.
 	session *concurrency.Session
 	held    map[string]*concurrency.Mutex
+	// member counts the endpoints that have been tried.
+	member int
 }
 
 // OpenMutex opens the mutex of etcd's concurrency package. The lease is its session's, rounded up to a second,
@@ -28,17 +33,21 @@ type mutex struct {
 func OpenMutex(ctx context.Context, c lock.Config) (lock.Lock, error) {
 	// The package makes some requests with no deadline.
 	bounded := func(ctx context.Context, method string, req, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, opts ...grpc.CallOption) error {
-		ctx, cancel := context.WithTimeout(ctx, c.Timeout)
+		ctx, cancel := context.WithTimeout(ctx, min(c.Timeout, c.Lease/2))
 		defer cancel()
-		return invoke(ctx, method, req, reply, conn, opts...)
+		err := invoke(ctx, method, req, reply, conn, opts...)
+		if status.Code(err) == codes.DeadlineExceeded { // the client would try that a hundred times more
+			return fmt.Errorf("no reply to %s", method)
+		}
+		return err
 	}
 	client, err := clientv3.New(clientv3.Config{
-		Endpoints: c.Endpoints, Logger: zap.NewNop(), DialOptions: []grpc.DialOption{grpc.WithChainUnaryInterceptor(bounded)},
+		Endpoints: []string{c.Endpoints[c.Client%len(c.Endpoints)]}, Logger: zap.NewNop(), DialOptions: []grpc.DialOption{grpc.WithChainUnaryInterceptor(bounded)},
 	})
 	if err != nil {
 		return nil, err
 	}
-	l := &mutex{Config: c, client: client, held: map[string]*concurrency.Mutex{}}
+	l := &mutex{Config: c, client: client, held: map[string]*concurrency.Mutex{}, member: c.Client}
 	if err := l.ensureSession(ctx); err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
@@ -53,16 +62,30 @@ func (l *mutex) ensureSession(ctx context.Context) error {
 	}
 	seconds := int((l.Lease + time.Second - 1) / time.Second)
 	lease, err := l.client.Grant(clientv3.WithRequireLeader(ctx), int64(seconds))
-	if err == nil {
-		l.session, err = concurrency.NewSession(l.client, concurrency.WithLease(lease.ID), concurrency.WithTTL(seconds))
+	if err != nil {
+		l.moveOn()
+		return err
 	}
+	l.session, err = concurrency.NewSession(l.client, concurrency.WithLease(lease.ID), concurrency.WithTTL(seconds))
 	return err
+}
+
+// moveOn turns to the next member. Given all of them, the client takes them in turn, even one that has lost its quorum;
+// an acquire that needs three requests then fails every time.
+func (l *mutex) moveOn() {
+	l.member++
+	l.client.SetEndpoints(l.Endpoints[l.member%len(l.Endpoints)])
 }
 
 // abandon ends the session after an unknown outcome, since a key left under a live lease would block everyone.
 func (l *mutex) abandon(ctx context.Context, err error) error {
 	l.session.Orphan()
-	_, _ = l.client.Revoke(clientv3.WithRequireLeader(ctx), l.session.Lease()) // or else it runs out
+	for end := time.Now().Add(l.Lease / 2); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(l.Lease / 100) { // or else it runs out
+		l.moveOn()
+		if _, err := l.client.Revoke(clientv3.WithRequireLeader(ctx), l.session.Lease()); err == nil || errors.Is(err, rpctypes.ErrLeaseNotFound) {
+			break
+		}
+	}
 	l.session = nil
 	return err
 }
@@ -78,6 +101,8 @@ func (l *mutex) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error)
 		var cancel context.CancelFunc
 		try, cancel = context.WithTimeout(try, r.Wait)
 		defer cancel()
+		// A watch on a member that has gone silent would never end. The session does.
+		defer context.AfterFunc(l.session.Ctx(), cancel)()
 		take = m.Lock
 	}
 	err := take(try)
