@@ -60,7 +60,7 @@ var topologies = []*Topology{
 	{Name: "redis-replica", MinLease: redisLease, servers: times(2, redisServer), layout: newRedisPair, can: anyRedis, roles: replicaRoles()},
 	{
 		Name: "redis-sentinel", MinLease: redisLease, servers: append(times(2, redisServer), times(3, sentinelServer)...), layout: newSentinels,
-		can: anyRedis, roles: replicaRoles("sentinels", "minority", "majority"), recovery: 2 * time.Second,
+		can: anyRedis, roles: replicaRoles("sentinels", "minority", "majority"), recovery: 3 * time.Second,
 	},
 	{Name: "redis-quorum", MinLease: redisLease, servers: times(5, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "minority", "majority")},
 	{Name: "redis-quorum", MinLease: redisLease, servers: times(3, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "minority", "majority")},

@@ -80,11 +80,16 @@ func (l *mutex) moveOn() {
 // abandon ends the session after an unknown outcome, since a key left under a live lease would block everyone.
 func (l *mutex) abandon(ctx context.Context, err error) error {
 	l.session.Orphan()
-	for end := time.Now().Add(l.Lease / 2); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(l.Lease / 100) { // or else it runs out
+	for end := time.Now().Add(l.Lease / 2); time.Now().Before(end) && ctx.Err() == nil; { // or else it runs out
 		l.moveOn()
-		if _, err := l.client.Revoke(clientv3.WithRequireLeader(ctx), l.session.Lease()); err == nil || errors.Is(err, rpctypes.ErrLeaseNotFound) {
-			break
+		try, cancel := context.WithTimeout(clientv3.WithRequireLeader(ctx), l.Lease/20) // this member may be the dead one
+		_, err := l.client.Revoke(try, l.session.Lease())
+		if err == nil || errors.Is(err, rpctypes.ErrLeaseNotFound) {
+			end = time.Time{}
+		} else {
+			<-try.Done()
 		}
+		cancel()
 	}
 	l.session = nil
 	return err
