@@ -83,8 +83,8 @@ func (c *Client) CutOff(patience time.Duration) bool {
 
 // MasterName is the name under which Sentinels know the primary, or "".
 func (c *Client) MasterName() string {
-	if slices.Contains(c.cluster.Topology.servers, sentinelServer) {
-		return masterName
+	if s, ok := c.cluster.layout.(*sentinels); ok {
+		return s.masterName()
 	}
 	return ""
 }

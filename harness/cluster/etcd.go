@@ -9,7 +9,9 @@ import (
 	"io"
 	"net"
 	"path"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -87,33 +89,62 @@ func etcdStatus(ctx context.Context, n *node) (leads bool, err error) {
 type etcd struct {
 	consensus
 	public []string
+
+	mu sync.Mutex
+	// names gives the peer that has each member id, as far as it has been seen.
+	names map[string]string
 }
 
 func newEtcd(c *Cluster) layout {
-	return &etcd{consensus{independent{c}, etcdStatus}, make([]string, len(c.nodes))}
+	return &etcd{consensus: consensus{independent{c}, etcdStatus}, public: make([]string, len(c.nodes)), names: map[string]string{}}
 }
 
-// wire tells peers apart by who owns the socket. Raft's streams name their sender, but a forwarded lease renewal does not.
 func (e *etcd) wire() (err error) {
 	if len(e.nodes) > 1 && e.listenHost != e.dialHost {
 		return errors.New("this Docker engine hides which container a connection comes from, which etcd-cluster must know; use --runtime process")
 	}
 	for i, n := range e.nodes {
-		greet := func(conn net.Conn) (string, []byte) {
-			ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
-			defer cancel()
-			for _, peer := range e.others(n) {
-				if instance := peer.instance(); instance != nil && instance.owns(ctx, conn.RemoteAddr().(*net.TCPAddr)) {
-					return peer.name, nil
-				}
-			}
-			return "", nil
-		}
+		greet := func(conn net.Conn) (string, []byte) { return e.greet(n, conn) }
 		if e.public[i], err = e.peerLink(n, 1, greet, e.others(n)...); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+var memberID = regexp.MustCompile(`X-Server-From: (\w+)\r\n`)
+
+// greet names a peer by its member id. That must first be learnt, and a forwarded lease renewal has none,
+// so failing that it asks who owns the socket, which is slower.
+func (e *etcd) greet(to *node, conn net.Conn) (caller string, head []byte) {
+	head = make([]byte, 2048)
+	n, _ := conn.Read(head) // the pipe meets the same error
+	head = head[:n]
+	var id string
+	if m := memberID.FindSubmatch(head); m != nil {
+		id = string(m[1])
+	}
+	e.mu.Lock()
+	caller = e.names[id]
+	e.mu.Unlock()
+	if caller != "" || !to.up.Load() && id == "" {
+		return caller, head
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
+	defer cancel()
+	for _, peer := range e.others(to) {
+		if instance := peer.instance(); instance != nil && instance.owns(ctx, conn.RemoteAddr().(*net.TCPAddr)) {
+			e.mu.Lock()
+			defer e.mu.Unlock()
+			if id != "" {
+				e.names[id] = peer.name
+			}
+			return peer.name, head
+		}
+	}
+	// Left open, it would be caught by faults that are meant for another. The peer dials again.
+	_ = conn.Close()
+	return "", nil
 }
 
 // connect rewrites the member list, from which a client may take its endpoints. Ports that the kernel picks are equally long, so no length changes.

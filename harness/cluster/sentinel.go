@@ -18,8 +18,6 @@ import (
 	"github.com/chaoslock/chaoslock/faults/wire"
 )
 
-const masterName = "chaoslock"
-
 var sentinelServer = &server{
 	name: "sentinel", program: redisProgram, ports: 1, startCost: 100 * time.Millisecond, ping: redisPing,
 	command: func(n *node, p place) command {
@@ -39,7 +37,7 @@ sentinel announce-port %s
 		}
 	},
 	wipe: func(ctx context.Context, n *node) error {
-		if err := redisDo(ctx, n, "SENTINEL REMOVE "+masterName); !strings.Contains(fmt.Sprint(err), "No such master") {
+		if err := redisDo(ctx, n, "SENTINEL REMOVE "+n.cluster.layout.(*sentinels).masterName()); !strings.Contains(fmt.Sprint(err), "No such master") {
 			return err
 		}
 		return nil
@@ -54,11 +52,15 @@ const sentinelPace = "SENTINEL DEBUG info-period 100 ask-period 50 publish-perio
 type sentinels struct {
 	independent
 	public []string
+	// forms counts the trials. Each names its master anew, or a stray hello from the last failover would repeat it.
+	forms int
 }
 
 func newSentinels(c *Cluster) layout {
-	return &sentinels{independent{c}, make([]string, len(c.nodes))}
+	return &sentinels{independent: independent{c}, public: make([]string, len(c.nodes))}
 }
+
+func (s *sentinels) masterName() string { return fmt.Sprint("chaoslock-", s.forms) }
 
 func (s *sentinels) watchers() []*node { return s.nodes[2:] }
 
@@ -99,18 +101,19 @@ func (s *sentinels) form(ctx context.Context) error {
 			return err
 		}
 	}
+	s.forms++
 	if err := replicate(ctx, s.nodes[0], s.nodes[1], s.public[0], true); err != nil {
 		return err
 	}
 	for _, n := range s.watchers() {
-		err := redisDo(ctx, n, sentinelPace, fmt.Sprintf("SENTINEL MONITOR %s %s %s 2", masterName, s.dialHost, portOf(s.public[0])),
-			"SENTINEL SET "+masterName+" down-after-milliseconds 500 failover-timeout 2000")
+		err := redisDo(ctx, n, sentinelPace, fmt.Sprintf("SENTINEL MONITOR %s %s %s 2", s.masterName(), s.dialHost, portOf(s.public[0])),
+			"SENTINEL SET "+s.masterName()+" down-after-milliseconds 500 failover-timeout 2000")
 		if err != nil {
 			return err
 		}
 	}
 	for _, n := range s.watchers() {
-		if err := await(ctx, adminTimeout, func(ctx context.Context) error { return knowsAll(ctx, n) }); err != nil {
+		if err := await(ctx, adminTimeout, func(ctx context.Context) error { return s.knowsAll(ctx, n) }); err != nil {
 			return err
 		}
 	}
@@ -118,11 +121,11 @@ func (s *sentinels) form(ctx context.Context) error {
 }
 
 // knowsAll succeeds once a Sentinel is connected to the replica and to both of its fellows.
-func knowsAll(ctx context.Context, n *node) error {
+func (s *sentinels) knowsAll(ctx context.Context, n *node) error {
 	return withRedis(ctx, n, func(c *redis.Client) error {
 		healthy := 0
 		for _, kind := range []string{"replicas", "sentinels"} {
-			list := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", kind, masterName)
+			list := redis.NewMapStringStringSliceCmd(ctx, "SENTINEL", kind, s.masterName())
 			if err := c.Process(ctx, list); err != nil {
 				return err
 			}
@@ -181,7 +184,7 @@ func (s *sentinels) primary(ctx context.Context) (index int, err error) {
 			continue
 		}
 		err = errors.Join(err, withRedis(ctx, n, func(c *redis.Client) error {
-			addr, err := c.Do(ctx, "SENTINEL", "GET-MASTER-ADDR-BY-NAME", masterName).StringSlice()
+			addr, err := c.Do(ctx, "SENTINEL", "GET-MASTER-ADDR-BY-NAME", s.masterName()).StringSlice()
 			if err == nil && addr[1] == portOf(s.public[1]) {
 				votes[1]++
 			} else {
@@ -226,7 +229,7 @@ func (s *sentinels) promote(ctx context.Context, replica *node) (string, error) 
 	if err := tell("SENTINEL DEBUG publish-period 400"); err != nil {
 		return "", err
 	}
-	err := redisDo(ctx, watchers[0], "SENTINEL FAILOVER "+masterName)
+	err := redisDo(ctx, watchers[0], "SENTINEL FAILOVER "+s.masterName())
 	if err != nil {
 		err = fmt.Errorf("%w: %w", faults.ErrNoEffect, err)
 	} else {
