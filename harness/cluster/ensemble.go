@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -46,6 +47,8 @@ var zookeeperPeer = &server{
 type ensemble struct {
 	consensus
 	via map[hop]string
+	// wiring is held until via is whole.
+	wiring sync.Mutex
 }
 
 type hop struct {
@@ -54,10 +57,12 @@ type hop struct {
 }
 
 func newEnsemble(c *Cluster) layout {
-	return &ensemble{consensus{independent{c}, zookeeperStatus}, map[hop]string{}}
+	return &ensemble{consensus: consensus{independent{c}, zookeeperStatus}, via: map[hop]string{}}
 }
 
 func (e *ensemble) wire() (err error) {
+	e.wiring.Lock()
+	defer e.wiring.Unlock()
 	for _, from := range e.nodes {
 		for _, to := range e.others(from) {
 			follow := func(net.Conn) (string, []byte) {
@@ -68,7 +73,10 @@ func (e *ensemble) wire() (err error) {
 				return err
 			}
 			greet := func(conn net.Conn) (string, []byte) {
-				return from.name, readdress(conn, e.via[hop{to, from, electionPort}])
+				e.wiring.Lock()
+				back := e.via[hop{to, from, electionPort}]
+				e.wiring.Unlock()
+				return from.name, readdress(conn, back)
 			}
 			if e.via[hop{from, to, electionPort}], err = e.peerLink(to, electionPort, greet, from); err != nil {
 				return err
