@@ -61,27 +61,30 @@ func Models() []string {
 
 // Validate returns an error if h's header asks for something that cannot be checked.
 func Validate(h *history.History) error {
-	_, err := chooseModel(h)
-	return err
+	name := strings.ToLower(h.Header.Model)
+	i := slices.Index(Models(), name)
+	switch {
+	case name != "" && i < 0:
+		return suggest.Unknown("model", name, Models())
+	case h.Header.Lease < 0 || h.Header.Lease > maxLease:
+		return fmt.Errorf("the lease is %v, and must be from 0 to %v", h.Header.Lease, maxLease)
+	case h.Header.Lease > 0 && !h.Timed:
+		return errors.New("a lease needs times, and this history has only the order of its lines")
+	case name != "" && models[i].counting && h.Header.Permits < 1:
+		return errors.New(`a semaphore needs its number of permits: give --permits, or "permits" in the header`)
+	}
+	return nil
 }
 
 func chooseModel(h *history.History) (model, error) {
+	if err := Validate(h); err != nil {
+		return model{}, err
+	}
 	name := strings.ToLower(h.Header.Model)
 	if name == "" {
 		name = inferModel(h)
 	}
-	i := slices.Index(Models(), name)
-	switch {
-	case i < 0:
-		return model{}, suggest.Unknown("model", name, Models())
-	case h.Header.Lease < 0 || h.Header.Lease > maxLease:
-		return model{}, fmt.Errorf("the lease is %v, and must be from 0 to %v", h.Header.Lease, maxLease)
-	case h.Header.Lease > 0 && !h.Timed:
-		return model{}, errors.New("a lease needs times, and this history has only the order of its lines")
-	case models[i].counting && h.Header.Permits < 1:
-		return model{}, errors.New(`a semaphore needs its number of permits: give --permits, or "permits" in the header`)
-	}
-	return models[i], nil
+	return models[slices.Index(Models(), name)], nil
 }
 
 // inferModel picks the strictest model that allows for all that the operations show.
@@ -102,13 +105,12 @@ func inferModel(h *history.History) string {
 			tokens = tokens || op.Token != history.None
 			depth[at]++
 			delete(unwinding, at)
-		case op.F == history.Release && depth[at] > 1:
+		case op.F == history.Release && depth[at] > 0:
 			nested = nested || unwinding[at] && op.Outcome == history.OK
-			depth[at], unwinding[at] = depth[at]-1, op.Outcome == history.OK
-		case op.F == history.Release && depth[at] == 1:
-			nested = nested || unwinding[at] && op.Outcome == history.OK
-			delete(depth, at)
-			delete(unwinding, at)
+			if depth[at], unwinding[at] = depth[at]-1, op.Outcome == history.OK; depth[at] == 0 {
+				delete(depth, at)
+				delete(unwinding, at)
+			}
 		}
 	}
 	switch {

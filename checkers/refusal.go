@@ -44,7 +44,7 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 			}
 			taken[at], suspect = true, nil
 		case op.F == history.Release:
-			if at != noHold && op.Outcome == history.OK && s.calm(op, s.holds[at].acquire.Call) {
+			if at != noHold && op.Outcome == history.OK && s.faults.calm(s.Processes[op.Process], span{s.holds[at].acquire.Call, op.Return}) {
 				delete(taken, at)
 			}
 		case len(taken) > 0 || !alone:
@@ -61,9 +61,4 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		return fmt.Sprintf("%s was refused %s when nobody held it, and it was taken afterwards: the refused try had taken it", s.who(suspect), s.lock()),
 			append(s.whole(suspect), s.whole(proof)...)
 	})
-}
-
-// calm reports whether no fault stood between op's process and a quorum, from a time until op returned.
-func (s *subject) calm(op *history.Op, from int64) bool {
-	return s.faults.calm(s.Processes[op.Process], span{from, op.Return})
 }

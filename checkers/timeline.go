@@ -55,24 +55,29 @@ func (t timeline) firstTouch(process string, within span) int64 {
 	return history.Never
 }
 
-// hitServers reports whether a fault that touches every client began within the span. It may have lost the lock by itself.
-func (t timeline) hitServers(within span) bool {
+// ever reports whether any event in force during the span passes the test.
+func (t timeline) ever(within span, test func(history.Nemesis) bool) bool {
 	for n := range t.during(within) {
-		if n.Time >= within.from && n.Touched == nil {
+		if test(n) {
 			return true
 		}
 	}
 	return false
 }
 
+// hitServers reports whether a fault that touches every client began within the span. It may have lost the lock by itself.
+func (t timeline) hitServers(within span) bool {
+	return t.ever(within, func(n history.Nemesis) bool { return n.Time >= within.from && n.Touched == nil })
+}
+
 // calm reports whether the process could reach a quorum, untouched, for the whole span.
 func (t timeline) calm(process string, within span) bool {
-	for n := range t.during(within) {
-		if n.Degraded || n.Touches(process) {
-			return false
-		}
-	}
-	return true
+	return !t.ever(within, func(n history.Nemesis) bool { return n.Degraded || n.Touches(process) })
+}
+
+// clear reports whether the process could reach a quorum for the whole span, if perhaps slowly.
+func (t timeline) clear(process string, within span) bool {
+	return !t.ever(within, func(n history.Nemesis) bool { return n.Blocks(process) })
 }
 
 // awake returns the parts of the span that are not in a pause of the process, or within grace of its end.
@@ -91,14 +96,4 @@ func (t timeline) awake(process string, within span, grace int64) []span {
 		parts = append(parts, span{from, within.to})
 	}
 	return parts
-}
-
-// clear reports whether the process could reach a quorum for the whole span, if perhaps slowly.
-func (t timeline) clear(process string, within span) bool {
-	for n := range t.during(within) {
-		if n.Blocks(process) {
-			return false
-		}
-	}
-	return true
 }

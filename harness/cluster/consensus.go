@@ -38,7 +38,7 @@ func (l consensus) form(ctx context.Context) error {
 }
 
 func (l consensus) rejoin(ctx context.Context, n *node) error {
-	if !most(l.nodes, func(other *node) bool { return l.linked(n, other) }) || !l.quorum() {
+	if !l.linkedToMost(n, l.nodes) || !l.quorum() {
 		return nil
 	}
 	return l.awaitServing(ctx, n)
@@ -54,7 +54,7 @@ func (l consensus) role(ctx context.Context, name string) ([]*node, error) {
 	var leader *node
 	err := await(ctx, adminTimeout, func(ctx context.Context) error {
 		for _, leader = range l.nodes {
-			if most(l.nodes, func(other *node) bool { return l.linked(leader, other) }) {
+			if l.linkedToMost(leader, l.nodes) {
 				if leads, _ := l.status(ctx, leader); leads {
 					return nil
 				}
@@ -66,6 +66,10 @@ func (l consensus) role(ctx context.Context, name string) ([]*node, error) {
 }
 
 func (l consensus) quorum() bool { return l.stableMajority(l.nodes) }
+
+func (c *Cluster) linkedToMost(n *node, nodes []*node) bool {
+	return most(nodes, func(other *node) bool { return c.linked(n, other) })
+}
 
 // stableMajority reports whether most of the nodes are linked to each other, and the rest to none of those.
 // A node that is linked to only some can unseat one leader after another.

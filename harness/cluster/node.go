@@ -47,8 +47,9 @@ func (n *node) instance() instance {
 
 func (n *node) port(i int) string { return strconv.Itoa(n.ports[i].number) }
 
-// addr is where the harness and the links reach its client port.
-func (n *node) addr() string { return net.JoinHostPort(loopback, n.port(0)) }
+// addrOf is where the harness and the links reach one of its ports, and addr the one for clients.
+func (n *node) addrOf(port int) string { return net.JoinHostPort(loopback, n.port(port)) }
+func (n *node) addr() string           { return n.addrOf(0) }
 
 func (n *node) serving() bool { return n.alert() && n.readOnly.Load()+n.full.Load() == 0 }
 

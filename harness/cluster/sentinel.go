@@ -249,7 +249,7 @@ func (s *sentinels) promote(ctx context.Context, replica *node) (string, error) 
 // quorum is a node with data that most Sentinels can reach. If both run, neither may be half cut off.
 func (s *sentinels) quorum() bool {
 	return s.stableMajority(s.watchers()) && s.reaches(func(n *node) bool {
-		return n.serving() && (n.server == sentinelServer || most(s.watchers(), func(w *node) bool { return s.linked(w, n) }))
+		return n.serving() && (n.server == sentinelServer || s.linkedToMost(n, s.watchers()))
 	})
 }
 
