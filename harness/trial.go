@@ -118,10 +118,9 @@ func (t *trial) open(ctx context.Context, id int) (err error) {
 }
 
 func (t *trial) header() history.Header {
-	renewer, ok := t.clients[0].Lock.(lock.Renewer)
 	_, reportsLoss := t.clients[0].Lock.(lock.LossReporter)
 	return history.Header{
-		Model: "lease", Lease: t.Lock.Lease, Renews: ok && renewer.Renews(), ReportsLoss: reportsLoss,
+		Model: "lease", Lease: t.Lock.Lease, Renews: lock.FeaturesOf(t.clients[0].Lock).Renews, ReportsLoss: reportsLoss,
 		Stock: &t.Workload.Stock, TimeScale: t.scale, Run: true,
 	}
 }

@@ -54,7 +54,9 @@ func OpenMutex(ctx context.Context, c lock.Config) (lock.Lock, error) {
 	return l, nil
 }
 
-func (*mutex) Renews() bool { return true }
+func (*mutex) Features() lock.Features {
+	return lock.Features{Renews: true, Fair: true, Tokens: true, Cancel: true}
+}
 
 func (l *mutex) ensureSession(ctx context.Context) error {
 	if l.session != nil && l.session.Ctx().Err() == nil {

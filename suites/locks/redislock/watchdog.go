@@ -21,7 +21,7 @@ func OpenWatchdog(ctx context.Context, c lock.Config) (lock.Lock, error) {
 	return &watchdog{setNX: l, stops: map[string]context.CancelFunc{}}, err
 }
 
-func (*watchdog) Renews() bool { return true }
+func (*watchdog) Features() lock.Features { return lock.Features{Renews: true} }
 
 func (l *watchdog) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
 	grant, err := l.setNX.Acquire(ctx, r)

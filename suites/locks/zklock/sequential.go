@@ -42,7 +42,9 @@ func OpenSequential(ctx context.Context, c lock.Config) (lock.Lock, error) {
 	return &sequential{s, map[string]string{}}, err
 }
 
-func (*sequential) Renews() bool { return true }
+func (*sequential) Features() lock.Features {
+	return lock.Features{Renews: true, Fair: true, Tokens: true, Cancel: true}
+}
 
 func (l *sequential) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
 	node, err := l.create(ctx, nodePrefix(r.Key))

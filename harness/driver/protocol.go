@@ -1,0 +1,94 @@
+// Package driver puts a lock in another process, in any language, behind a protocol of JSON lines.
+//
+// Kind is the harness's end. Serve is the other, for a lock written in Go. docs/drivers.md describes the protocol.
+package driver
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/chaoslock/chaoslock/harness/lock"
+)
+
+// maxLine bounds a request, a reply or a line of log.
+const maxLine = 1 << 20
+
+// request is a line to the driver.
+type request struct {
+	ID     int64  `json:"id"`
+	Op     string `json:"op"`
+	Key    string `json:"key,omitempty"`
+	WaitMS *int64 `json:"wait_ms,omitempty"`
+	Mode   string `json:"mode,omitempty"`
+	Thread *int   `json:"thread,omitempty"`
+	*Opening
+}
+
+// Opening is what an open request carries. It is exported for encoding/json alone.
+type Opening struct {
+	Client     int      `json:"client"`
+	Topology   string   `json:"topology"`
+	Endpoints  []string `json:"endpoints"`
+	MasterName string   `json:"master_name,omitempty"`
+	DSN        string   `json:"dsn,omitempty"`
+	LeaseMS    int64    `json:"lease_ms"`
+	TimeoutMS  int64    `json:"timeout_ms"`
+}
+
+// reply is a line from the driver. Durations may have a fraction, as they often do in Python and JavaScript.
+type reply struct {
+	ID      *int64   `json:"id,omitempty"`
+	Type    string   `json:"type"`
+	Error   string   `json:"error,omitempty"`
+	Key     string   `json:"key,omitempty"`
+	ValidMS *float64 `json:"valid_ms,omitempty"`
+	Token   int64    `json:"token,omitempty"`
+	Thread  *int     `json:"thread,omitempty"`
+
+	Features  []string `json:"features,omitempty"`
+	LeaseMS   float64  `json:"lease_ms,omitempty"`
+	MinHoldMS float64  `json:"min_hold_ms,omitempty"`
+}
+
+const (
+	opOpen    = "open"
+	opAcquire = "acquire"
+	opExtend  = "extend"
+	opRelease = "release"
+	opCancel  = "cancel"
+
+	typeOK   = "ok"
+	typeFail = "fail"
+	typeInfo = "info"
+	typeLost = "lost"
+
+	modeShared = "shared"
+)
+
+// features adds those that a Go lock shows by its methods.
+type features struct {
+	lock.Features
+	extend, lost, threads bool
+}
+
+func (f *features) byName() map[string]*bool {
+	return map[string]*bool{
+		"extend": &f.extend, "lost": &f.lost, "threads": &f.threads, "renews": &f.Renews, "reentrant": &f.Reentrant,
+		"fair": &f.Fair, "shared": &f.Shared, "tokens": &f.Tokens, "cancel": &f.Cancel, "cleanup": &f.Cleanup,
+	}
+}
+
+func (f *features) names() []string {
+	flags := f.byName()
+	maps.DeleteFunc(flags, func(_ string, set *bool) bool { return !*set })
+	return slices.Sorted(maps.Keys(flags))
+}
+
+func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+
+// duration keeps to a range that cannot overflow.
+func duration(ms float64) time.Duration {
+	const most = 1e12
+	return time.Duration(min(max(ms, -most), most) * float64(time.Millisecond))
+}
