@@ -182,13 +182,13 @@ func (s *scope) lastHeard(op *history.Op) int64 {
 func (s *subject) setDeadlines(h *hold) {
 	lost, lease := h.promised, int64(s.Header.Lease)
 	switch {
-	case h.vouch.ValidUntil != history.None:
-		h.expires, h.promised = h.vouch.ValidUntil, h.vouch.ValidUntil
 	case s.Header.Renews:
 		until := s.lastHeard(h.last)
 		touched := s.faults.firstTouch(s.Processes[h.process()], span{h.acquire.Call, until})
-		// Renewal stops with the hold, whatever came of the release.
-		h.expires, h.promised = min(touched, h.end), min(touched, until)
+		// Renewal stops with the hold, whatever came of the release. A validity stands even without it.
+		h.expires, h.promised = max(min(touched, h.end), h.vouch.ValidUntil), max(min(touched, until), h.vouch.ValidUntil)
+	case h.vouch.ValidUntil != history.None:
+		h.expires, h.promised = h.vouch.ValidUntil, h.vouch.ValidUntil
 	case lease > 0:
 		h.expires, h.promised = h.vouch.Call+lease, h.vouch.Call+lease
 	case h.acquire.ValidUntil != history.None: // extended, but nobody said for how long
@@ -196,7 +196,7 @@ func (s *subject) setDeadlines(h *hold) {
 	default:
 		h.expires, h.promised = history.Never, history.None
 	}
-	if s.Header.ReportsLoss && h.vouch.ValidUntil == history.None {
+	if s.Header.ReportsLoss && (s.Header.Renews || h.vouch.ValidUntil == history.None) {
 		h.promised = s.lastHeard(h.last)
 	}
 	if h.promised != history.None {

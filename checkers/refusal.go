@@ -34,7 +34,9 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 			suspect = nil
 		}
 		alone := op.Call > busy
-		busy = max(busy, op.Return)
+		if busy = max(busy, op.Return); op.F == history.Release && op.Return != history.Never {
+			busy = max(busy, op.Return+int64(s.Header.MinHold))
+		}
 		switch at := s.holdOf[i]; {
 		case op.F == history.Acquire && op.Outcome == history.Info: // it may take the lock at any time from now on
 			return none

@@ -19,7 +19,7 @@ func stuckWaits(s *subject) iter.Seq[finding] {
 		if s.Header.Lease <= 0 || !s.Header.Run {
 			return
 		}
-		bound := int64(StuckAfter(s.Header.Lease))
+		bound := int64(StuckAfter(s.Header.Lease) + s.Header.MinHold)
 		idle := s.unheld(bound)
 		for _, w := range s.waits() {
 			if w.last.Return-w.first.Call < bound {

@@ -66,6 +66,15 @@ func (m *Message) Hold() (release func()) {
 	return m.link.Add(direction, &Rule{Hold: true, only: m.conn})
 }
 
+// Lose is like Hold, but release resets the connection, so that the message never arrives.
+func (m *Message) Lose() (release func()) {
+	lift := m.Hold()
+	return func() {
+		m.Drop()
+		lift()
+	}
+}
+
 // Drop loses the message, and resets its connection.
 func (m *Message) Drop() {
 	m.link.mu.Lock()

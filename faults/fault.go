@@ -33,7 +33,7 @@ type Fault struct {
 	With string `yaml:"with,omitempty"`
 	// LoseData has a server start again with nothing on its disk.
 	LoseData bool `yaml:"lose_data,omitempty"`
-	// For or Until heals the fault. With neither, it lasts to the end.
+	// For or Until, whichever comes first, heals the fault. With neither, it lasts to the end.
 	For   time.Duration `yaml:"for,omitempty"`
 	Until *Trigger      `yaml:"until,omitempty"`
 	// Times is how often it fires. It waits for its trigger anew each time that it is over.
@@ -75,6 +75,8 @@ const (
 	Expires
 	// Demotable is a server that can be made read-only without a failover.
 	Demotable
+	// Cancellable is a client, whose acquire can be withdrawn.
+	Cancellable
 )
 
 // Kind is one value of a fault's Do.
@@ -91,7 +93,10 @@ var kinds = map[string]Kind{
 	"delay":      {[]string{"by"}, []string{"jitter", "from", "direction", "for", "until"}, HasLinks | IsMessage, delay},
 	"partition":  {nil, []string{"from", "direction", "for", "until"}, HasLinks, partition},
 	"bandwidth":  {[]string{"rate"}, []string{"from", "direction", "for", "until"}, HasLinks, bandwidth},
-	"reset":      {nil, []string{"from"}, HasLinks, reset},
+	"reset":      {nil, []string{"from", "for", "until"}, HasLinks, reset},
+	"refuse":     {nil, []string{"from", "for", "until"}, HasLinks, refuse},
+	"lose":       {nil, []string{"for", "until"}, IsMessage, lose},
+	"cancel":     {nil, nil, Cancellable, cancel},
 	"hold":       {nil, []string{"for", "until"}, IsMessage, hold},
 	"drop":       {nil, nil, IsMessage, drop},
 	"kill":       {nil, []string{"lose_data", "for", "until"}, Killable, kill},

@@ -62,12 +62,18 @@ func (s *gateState) holds(c *connection) (held bool) {
 	return held
 }
 
-// admit waits until a new connection may pass, and reports false if the link closes first.
+// admit waits until a new connection may pass, and reports false if it is to be reset or the link closes first.
 func (g *gate) admit(c *connection) bool {
 	for s := g.state.Load(); s.holds(c); s = g.state.Load() {
 		select {
 		case <-s.replaced:
 		case <-g.done:
+			return false
+		}
+	}
+	for _, r := range g.state.Load().rules {
+		if r.Reset && r.applies(c) {
+			r.hits.Add(1)
 			return false
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	toxiproxy "github.com/Shopify/toxiproxy/v2"
@@ -17,6 +18,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/chaoslock/chaoslock/faults/wire"
+	"github.com/chaoslock/chaoslock/internal/port"
 )
 
 // Direction is one way through a link, or both.
@@ -52,26 +54,34 @@ type LinkConfig struct {
 // It accepts and dials by itself and hands toxiproxy the sockets, since only their owner
 // can reset a live connection, keep a new one from the server, or follow a failover.
 type Link struct {
-	config   LinkConfig
-	listener *net.TCPListener
-	server   *toxiproxy.ApiServer
-	proxy    *toxiproxy.Proxy
-	gates    map[Direction]*gate
+	config LinkConfig
+	port   *port.Port
+	server *toxiproxy.ApiServer
+	proxy  *toxiproxy.Proxy
+	gates  map[Direction]*gate
 
+	ctx     context.Context
 	stop    context.CancelFunc
+	closing sync.Once
 	running sync.WaitGroup
 
 	mu       sync.Mutex
 	open     map[*connection]struct{}
 	starting *connection
 	severed  bool
+	listener *net.TCPListener
+	refusals int
+
+	// lastReply is when bytes last passed to a caller, as a time since born.
+	born      time.Time
+	lastReply atomic.Int64
 }
 
 // NewLink starts a link.
 func NewLink(config LinkConfig) (*Link, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Link{
-		config: config, stop: stop, open: map[*connection]struct{}{},
+		config: config, ctx: ctx, stop: stop, born: time.Now(), open: map[*connection]struct{}{},
 		server: toxiproxy.NewServer(toxiproxy.NewMetricsContainer(nil), zerolog.Nop()),
 	}
 	l.gates = map[Direction]*gate{Requests: newGate(l, false, ctx.Done()), Replies: newGate(l, true, ctx.Done())}
@@ -86,19 +96,15 @@ func NewLink(config LinkConfig) (*Link, error) {
 		toxic.Toxic = l.gates[direction]
 	}
 	var err error
-	if l.listener, err = net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(cmp.Or(config.Host, "127.0.0.1"))}); err != nil {
-		stop()
-		return nil, fmt.Errorf("opening a link: %w", err)
-	}
-	l.running.Go(func() {
-		for {
-			near, err := l.listener.AcceptTCP()
-			if err != nil {
-				return
-			}
-			l.running.Go(func() { l.serve(ctx, near) })
+	if l.port, err = port.Reserve(); err == nil {
+		if err = l.listen(ctx); err != nil {
+			l.port.Release()
 		}
-	})
+	}
+	if err != nil {
+		stop()
+		return nil, err
+	}
 	return l, nil
 }
 
@@ -123,6 +129,7 @@ func (l *Link) serve(ctx context.Context, near *net.TCPConn) {
 		c.wire = l.config.Protocol.Open()
 	}
 	if !l.gates[Requests].admit(c) {
+		_ = near.SetLinger(0)
 		return
 	}
 	far, err := new(net.Dialer).DialContext(ctx, "tcp", c.server)
@@ -152,8 +159,8 @@ func (l *Link) whileOpen(f func()) bool {
 	return !l.severed
 }
 
-// Addr is where callers connect.
-func (l *Link) Addr() string { return l.listener.Addr().String() }
+// LastReply is no later than the last time that a caller was sent anything.
+func (l *Link) LastReply() time.Time { return l.born.Add(time.Duration(l.lastReply.Load())) }
 
 // Add puts rule in force until lift is called. The direction is Requests, Replies or Both.
 // Lifting it frees what it holds; what it delayed keeps its due time.
@@ -192,6 +199,7 @@ func (l *Link) Close() {
 	_ = l.listener.Close()
 	Path{Link: l}.Reset()
 	l.running.Wait()
+	l.closing.Do(l.port.Release)
 }
 
 // Path is the connections on a link that lead from one caller to one server. An empty Server or Caller is any.

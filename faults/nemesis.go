@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -37,6 +38,7 @@ type entry struct {
 	// what is the target in words.
 	what          string
 	fired, healed bool
+	healing       atomic.Bool
 	err           error
 }
 
@@ -107,7 +109,8 @@ func (n *Nemesis) scheduleHealing(e *entry) {
 	if e.Until != nil {
 		// Healing goes first, so that one event can end one fault and begin the next.
 		n.board.First(*e.Until, func(Event) { n.heal(e) })
-	} else if lasts := cmp.Or(e.lasts, e.For); lasts > 0 {
+	}
+	if lasts := cmp.Or(e.lasts, e.For); lasts > 0 {
 		n.after(lasts, func() { n.heal(e) })
 	}
 }
@@ -124,6 +127,9 @@ func (n *Nemesis) after(d time.Duration, f func()) {
 }
 
 func (n *Nemesis) heal(e *entry) {
+	if e.healing.Swap(true) { // by the other of For and Until
+		return
+	}
 	ok := n.act(func() error {
 		defer n.bracket(e, "heal")()
 		e.healed = true

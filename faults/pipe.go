@@ -107,7 +107,11 @@ func (p *pipe) send(chunk *stream.StreamChunk) {
 }
 
 func (p *pipe) pass(chunk *stream.StreamChunk) {
-	if p.over = chunk == nil; !p.over {
-		p.stub.Output <- chunk
+	if p.over = chunk == nil; p.over {
+		return
 	}
+	if p.replies {
+		p.link.lastReply.Store(int64(time.Since(p.link.born)))
+	}
+	p.stub.Output <- chunk
 }

@@ -5,13 +5,18 @@ import (
 	"fmt"
 )
 
-func reset(_ context.Context, _ Fault, t Target) (applied, error) {
+// reset cuts the open connections. If it is to heal, it cuts each new one until then.
+func reset(_ context.Context, f Fault, t Target) (applied, error) {
+	a := applied{proof: func() (string, error) { return "", noEffect("no connection was open") }}
+	if f.Heals() {
+		a = impair(t, Requests, "new connections were reset", func(r *Rule) { r.Reset = true })
+	}
 	n := 0
 	for _, p := range t.Paths {
 		n += p.Reset()
 	}
-	if n == 0 {
-		return applied{}, noEffect("no connection was open")
+	if n > 0 {
+		a.proof = proven(fmt.Sprintf("open connections reset: %d", n))
 	}
-	return applied{proof: proven(fmt.Sprintf("open connections reset: %d", n))}, nil
+	return a, nil
 }

@@ -15,6 +15,8 @@ type Rule struct {
 	Rate float64
 	// Hold keeps back bytes, closes and new connections until the rule is lifted.
 	Hold bool
+	// Reset cuts each new connection. It belongs on Requests.
+	Reset bool
 	// Server, if set, limits the rule to connections to that address. A link that follows a failover leaves it behind.
 	Server string
 	// Caller, if set, limits it to connections from that caller, and those that the link could not identify.
@@ -78,5 +80,5 @@ func (r *Rule) slows(patience time.Duration) bool {
 	if r.retired.Load() {
 		return r.backlog() > patience
 	}
-	return r.Hold || r.Delay+r.Jitter > patience || r.Rate > 0 && usual/r.Rate > patience.Seconds()
+	return r.Hold || r.Reset || r.Delay+r.Jitter > patience || r.Rate > 0 && usual/r.Rate > patience.Seconds()
 }

@@ -35,6 +35,12 @@ type Server interface {
 	Evict(ctx context.Context) (proof string, err error)
 }
 
+// Waiter is the Node behind a client's name.
+type Waiter interface {
+	Node
+	Cancel() (proof string, err error)
+}
+
 // Target is what a fault is on, at the moment that it fires.
 type Target struct {
 	Paths   []Path

@@ -39,6 +39,8 @@ type Trigger struct {
 	Reply   string `yaml:"reply,omitempty"`
 	During  string `yaml:"during,omitempty"`
 	Server  string `yaml:"server,omitempty"`
+	// Since is a step of Client's, before whose start nothing counts.
+	Since string `yaml:"since,omitempty"`
 	// Nth counts the events that match, from 1. Zero is the first too.
 	Nth int `yaml:"nth,omitempty"`
 }
@@ -74,6 +76,9 @@ func (t Trigger) String() string {
 	if t.During != "" {
 		more += " during " + t.During
 	}
+	if t.Since != "" {
+		more += " since " + t.Since
+	}
 	if t.Server != "" {
 		more += " on " + t.Server
 	}
@@ -101,6 +106,7 @@ type Board struct {
 
 type watch struct {
 	trigger Trigger
+	begun   bool
 	seen    int
 	action  func(Event)
 	done    chan struct{}
@@ -137,7 +143,8 @@ func (b *Board) Announce(e Event) {
 	b.mu.Lock()
 	b.count(e)
 	b.watches = slices.DeleteFunc(b.watches, func(w *watch) bool {
-		if !w.trigger.matches(e) {
+		w.begun = w.begun || w.trigger.Since == "" || (Trigger{Client: w.trigger.Client, Before: w.trigger.Since}).matches(e)
+		if !w.begun || !w.trigger.matches(e) {
 			return false
 		}
 		if w.seen++; w.seen < w.trigger.Nth {

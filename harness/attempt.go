@@ -2,9 +2,12 @@ package harness
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers"
@@ -17,7 +20,11 @@ import (
 // attempt runs one trial on a cluster from the pool, and leaves its history and logs in the folder.
 // If the host did not keep up, it says how.
 func (u *run) attempt(ctx context.Context) (stall string, err error) {
-	servers, err := u.Pool.Get(ctx, u.topology)
+	get, prefix := u.Pool.Get, ""
+	if u.share && u.topology.Shareable(u.Faults) || len(u.topology.Nodes()) == 0 {
+		get, prefix = u.Pool.Share, strings.ToLower(rand.Text()[:8])+"-"
+	}
+	servers, err := get(ctx, u.topology)
 	if err != nil {
 		return "", err
 	}
@@ -43,11 +50,24 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 		lease := time.Duration(float64(u.Lock.Lease)/u.result.TimeScale) + unit - time.Millisecond
 		u.result.TimeScale = max(float64(u.Lock.Lease)/float64(lease.Truncate(unit)), 1)
 	}
-	t := &trial{Scenario: u.Scaled(u.result.TimeScale), kind: u.kind, scale: u.result.TimeScale, unscaled: unscaled, servers: servers}
+	t := &trial{
+		Scenario: u.Scaled(u.result.TimeScale), story: u.Scenario, kind: u.kind, scale: u.result.TimeScale,
+		unscaled: unscaled, servers: servers, prefix: prefix,
+	}
+	if u.traced {
+		t.trace = &trace{}
+	}
 	stall, err = t.run(ctx, u.folder.Path(result.HistoryFile))
+	u.result.TimeScale = t.scale
+	u.seen = Observation{Abilities: t.can, Validity: t.outcome.Validity, Token: t.outcome.Token, Failed: t.outcome.Failed, Messages: t.trace.list()}
+	if t.Lock.Lease > u.Lock.Lease {
+		u.note(fmt.Sprintf("the lock used a lease of %v, which is longer than the scenario's", t.Lock.Lease))
+	}
 
 	logs, logErr := servers.Logs(context.WithoutCancel(ctx))
-	for name, log := range logs {
+	files := t.driverLogs()
+	maps.Copy(files, logs)
+	for name, log := range files {
 		logErr = errors.Join(logErr, u.folder.Write(name+".log", log))
 	}
 	if err == nil {
@@ -59,11 +79,11 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 // begin picks the time scale, which depends on the runtime, and makes the folder.
 func (u *run) begin(servers *cluster.Cluster, unscaled time.Duration) error {
 	u.result.Runtime = string(servers.Runtime)
-	u.result.TimeScale = u.MaxScale(u.topology.MinLease, unscaled)
-	if u.TimeScale > u.result.TimeScale {
-		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", u.TimeScale, u.result.TimeScale))
-	} else if u.TimeScale > 0 {
-		u.result.TimeScale = max(u.TimeScale, 1)
+	u.result.TimeScale = u.MaxScale(max(u.topology.MinLease, u.kind.MinLease), unscaled)
+	if u.Runner.TimeScale > u.result.TimeScale {
+		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", u.Runner.TimeScale, u.result.TimeScale))
+	} else if u.Runner.TimeScale > 0 {
+		u.result.TimeScale = max(u.Runner.TimeScale, 1)
 	}
 	resolved, err := u.YAML()
 	if err != nil {

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/driver"
 	"github.com/chaoslock/chaoslock/harness/lock"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 	"github.com/chaoslock/chaoslock/internal/suggest"
@@ -40,10 +42,12 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 		names[i] = k.Name
 	}
 	i := slices.Index(names, s.Lock.Kind)
-	if i < 0 {
+	if i < 0 && s.Lock.Kind == driver.Name {
+		return p, s.ErrorAt("lock.kind", errors.New("the lock is a driver's; give its command after --"))
+	} else if i < 0 {
 		return p, s.ErrorAt("lock.kind", suggest.Unknown("lock", s.Lock.Kind, names))
 	}
-	if p.kind = r.Locks[i]; !slices.Contains(p.kind.Topologies, s.Topology) {
+	if p.kind = r.Locks[i]; p.kind.Topologies != nil && !slices.Contains(p.kind.Topologies, s.Topology) {
 		return p, s.ErrorAt("lock.kind", fmt.Errorf("%s does not run on the topology %s; it needs %s",
 			s.Lock.Kind, s.Topology, strings.Join(p.kind.Topologies, " or ")))
 	}
@@ -60,7 +64,7 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 
 // targets gives what the topology and the workload offer to a fault. Of the clients it has one, and those that f names.
 func (p plan) targets(f faults.Fault) map[string]faults.Ability {
-	const aClient = faults.HasLinks | faults.Killable | faults.Pausable
+	const aClient = faults.HasLinks | faults.Killable | faults.Pausable | faults.Cancellable
 	targets := p.topology.Targets()
 	targets[scenario.Downstream], targets[holder], targets[allClients], targets["client-0"] = faults.HasLinks, aClient, aClient, aClient
 	for _, name := range slices.Concat(f.On, f.From) {

@@ -49,20 +49,36 @@ type run struct {
 	folder   result.Folder
 	result   result.Result
 	attempts int
+
+	share, traced bool
+	seen          Observation
 }
 
 // Run runs s once, and saves it under r.Out. A fault in s gives a *scenario.Error. Any other error is the
 // environment's, or the end of ctx; the result is then inconclusive, and its Dir, if set, has the history so far.
 func (r *Runner) Run(ctx context.Context, s scenario.Scenario) (result.Result, error) {
+	u := &run{Runner: r}
+	return u.run(ctx, s, u.decide)
+}
+
+// Try is Run for a search that confirms its own findings: it takes a stuck lock at its first sight, shares servers
+// where the faults allow, and says what it saw. If alone is set, it waits until it is the Runner's only trial.
+func (r *Runner) Try(ctx context.Context, s scenario.Scenario, alone bool) (result.Result, Observation, error) {
+	u, company := &run{Runner: r, share: true, traced: true}, r.company.RLocker()
+	if alone {
+		company = &r.company
+	}
+	res, err := u.run(ctx, s, func(ctx context.Context) (checkers.Report, error) { return u.steadyTrial(ctx, company) })
+	return res, u.seen, err
+}
+
+func (u *run) run(ctx context.Context, s scenario.Scenario, decide func(context.Context) (checkers.Report, error)) (_ result.Result, err error) {
 	start := time.Now()
-	p, err := r.plan(s)
-	if err != nil {
+	if u.plan, err = u.Runner.plan(s); err != nil {
 		return result.Result{}, err
 	}
-	u := &run{Runner: r, plan: p, result: result.Result{
-		Version: result.Version, Scenario: s.Name, Topology: s.Topology, Lock: s.Lock.Kind,
-	}}
-	report, err := u.decide(ctx)
+	u.result = result.Result{Version: result.Version, Scenario: s.Name, Topology: s.Topology, Lock: s.Lock.Kind}
+	report, err := decide(ctx)
 	if err != nil {
 		report = checkers.Report{Violations: []checkers.Violation{}, Reasons: []string{err.Error()}}
 	}

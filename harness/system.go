@@ -85,10 +85,10 @@ func (t *trial) State() history.State {
 	for id, c := range t.clients {
 		name := strconv.Itoa(id)
 		dead, paused := c.Condition()
-		if dead || t.routes[id].Touched() {
+		if dead || paused || t.routes[id].Touched() {
 			s.Touched = append(s.Touched, name)
 		}
-		if dead || t.routes[id].CutOff(min(t.Lock.Lease, t.Lock.ReplyTimeout())/20) {
+		if dead || paused || t.routes[id].CutOff(min(t.Lock.Lease, t.Lock.ReplyTimeout())/20) {
 			s.CutOff = append(s.CutOff, name)
 		}
 		if paused {
@@ -101,16 +101,4 @@ func (t *trial) State() history.State {
 		s.CutOff = nil
 	}
 	return s
-}
-
-// tap announces a client's messages, if a trigger waits for any. Otherwise its links need not parse them.
-func (t *trial) tap(id int) func(string, *faults.Message) {
-	for _, trigger := range t.Triggers() {
-		if trigger.Message() != "" {
-			return func(server string, m *faults.Message) {
-				t.board.Announce(faults.Event{Client: id, Message: m, Server: server, During: t.clients[id].Step()})
-			}
-		}
-	}
-	return nil
 }

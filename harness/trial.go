@@ -5,10 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/chaoslock/chaoslock/checkers"
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -19,16 +16,16 @@ import (
 	"github.com/chaoslock/chaoslock/harness/workload"
 )
 
-const (
-	openTimeout = 30 * time.Second
-	openAtOnce  = 16
-)
-
 // trial is one pass through a scaled scenario. It is the faults.System that the nemesis acts on.
 type trial struct {
 	scenario.Scenario
+	// story is the scenario before scaling.
+	story scenario.Scenario
 	kind  lock.Kind
-	scale float64
+	can   lock.Abilities
+	// prefix sets its keys apart, if it shares its servers.
+	prefix string
+	scale  float64
 	// unscaled is how long applying the faults is expected to take.
 	unscaled time.Duration
 
@@ -37,8 +34,12 @@ type trial struct {
 	clients    []*workload.Client
 	routes     []*cluster.Client
 	board      faults.Board
+	// trace is nil unless messages are to be listed.
+	trace   *trace
+	outcome workload.Outcome
 }
 
+// run takes the trial from opening its clients to the end of its history.
 func (t *trial) run(ctx context.Context, historyPath string) (stall string, err error) {
 	if t.downstream, err = workload.StartDownstream(ctx); err != nil {
 		return "", err
@@ -46,24 +47,28 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 	defer t.downstream.Close()
 	var recorder *history.Recorder
 	if err = t.openClients(ctx); err == nil {
+		t.adoptLease()
 		recorder, err = history.Create(historyPath, t.header())
 	}
 	if err != nil {
-		for _, c := range t.clients {
-			c.Close()
-		}
-		return "", err
+		return "", cmp.Or(err, t.closeClients())
 	}
 
-	work := workload.New(t.Scenario, t.clients, t.downstream, &t.board, recorder)
+	work := workload.New(t.Scenario, t.prefix, t.clients, t.downstream, &t.board, recorder)
 	nemesis := faults.Arm(ctx, t.Faults, t, &t.board, recorder)
 	longestStall := watchHost()
-	err = work.Run(ctx, t.patience())
+	t.outcome, err = work.Run(ctx, t.patience())
 	if errors.Is(err, workload.ErrNoToken) {
 		err = t.ErrorAt("workload.fencing", fmt.Errorf("%w, and %s gives none", workload.ErrNoToken, t.kind.Name))
 	}
 	stall = t.judgeTiming(longestStall(), nemesis.Finish())
 
+	// After a fault, a call that never returns may be the lock's own doing. Without one, it is the driver's.
+	if hung := t.outcome.Hung; hung != nil && (len(t.Faults) == 0 || !t.outcome.Granted) {
+		err = cmp.Or(err, hung)
+	} else if hung != nil {
+		recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: hung.Error()})
+	}
 	if err = cmp.Or(context.Cause(ctx), err); err == nil {
 		err = t.servers.Healthy(ctx)
 	}
@@ -76,53 +81,27 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 	return stall, errors.Join(err, recorder.Close())
 }
 
-func (t *trial) openClients(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, openTimeout)
-	defer cancel()
-	t.routes = make([]*cluster.Client, t.Workload.Clients)
-	for id := range t.Workload.Clients {
-		t.clients = append(t.clients, workload.NewClient(id))
+// adoptLease scales the story anew if the lock could not take the lease that it was given.
+func (t *trial) adoptLease() {
+	t.can = lock.AbilitiesOf(t.clients[0].Lock)
+	if lease := t.can.Lease; lease != 0 && lease != t.Lock.Lease {
+		t.scale = max(float64(t.story.Lock.Lease)/float64(lease), 1)
+		t.Scenario = t.story.Scaled(t.scale)
+		t.Lock.Lease = lease
 	}
-	var opening errgroup.Group
-	opening.SetLimit(openAtOnce)
-	for id := range t.clients {
-		var err error
-		if t.routes[id], err = t.servers.Connect(fmt.Sprint("client-", id), t.tap(id)); err != nil {
-			return cmp.Or(opening.Wait(), err)
-		}
-		opening.Go(func() error { return t.open(ctx, id) })
-	}
-	return opening.Wait()
-}
-
-func (t *trial) open(ctx context.Context, id int) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("opening %s for client %d panicked: %v", t.kind.Name, id, p)
-		}
-	}()
-	route := t.routes[id]
-	l, err := t.kind.Open(ctx, lock.Config{
-		Client: id, Topology: t.Topology, Lease: t.Lock.Lease, Timeout: t.Lock.ReplyTimeout(),
-		Endpoints: route.Endpoints, MasterName: route.MasterName(), DSN: route.DSN(),
-	})
-	if err != nil {
-		return fmt.Errorf("opening %s for client %d: %w", t.kind.Name, id, err)
-	}
-	t.clients[id].Lock, t.clients[id].Links = l, route.Links
-	extends := slices.ContainsFunc(t.Workload.StepsFor(id), func(s scenario.Step) bool { return s.Do == scenario.Extend })
-	if _, can := l.(lock.Extender); extends && !can {
-		return t.ErrorAt("lock.kind", fmt.Errorf("client %d has an extend step, and %s cannot extend", id, t.kind.Name))
-	}
-	return nil
 }
 
 func (t *trial) header() history.Header {
-	_, reportsLoss := t.clients[0].Lock.(lock.LossReporter)
-	return history.Header{
-		Model: "lease", Lease: t.Lock.Lease, Renews: lock.FeaturesOf(t.clients[0].Lock).Renews, ReportsLoss: reportsLoss,
+	h := history.Header{
+		Model: "lease", Lease: t.Lock.Lease, Renews: t.can.Renews, ReportsLoss: t.can.Lost, MinHold: t.can.MinHold, Fair: t.Lock.Fair,
 		Stock: &t.Workload.Stock, TimeScale: t.scale, Run: true,
 	}
+	if t.Workload.Has(isShared) {
+		h.Model = "rwlock"
+	} else if t.Workload.Nests() {
+		h.Model = "reentrant"
+	}
+	return h
 }
 
 // patience is how long no step may finish before the run is ended: past all that the scenario scripts,
@@ -142,5 +121,5 @@ func (t *trial) patience() time.Duration {
 			scripted += roundTrips * 256 * time.Second / time.Duration(f.Rate)
 		}
 	}
-	return scripted + t.unscaled + t.Lock.ReplyTimeout() + checkers.StuckAfter(t.Lock.Lease)
+	return scripted + t.can.MinHold + t.unscaled + t.Lock.ReplyTimeout() + checkers.StuckAfter(t.Lock.Lease)
 }

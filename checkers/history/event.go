@@ -20,6 +20,8 @@ type Header struct {
 	Renews bool `json:"renews,omitempty"`
 	// ReportsLoss says that a holder is told, by a Lost event, when its lock is gone.
 	ReportsLoss bool `json:"reports_loss,omitempty"`
+	// MinHold is how long the lock may stay taken, on purpose, after a release.
+	MinHold time.Duration `json:"min_hold,omitempty"`
 	// Permits is how many holders a semaphore allows at once.
 	Permits int `json:"permits,omitempty"`
 	// Fair says that the lock is held to first come, first served.
@@ -81,6 +83,8 @@ type Event struct {
 	Type    Type
 	F       Func
 	Key     string
+	// Shared marks a reader's hold.
+	Shared bool
 	// Value is a write's argument or a read's result.
 	Value *int64
 	// Token is a fencing token, or 0.

@@ -28,6 +28,7 @@ type line struct {
 	Type       string          `json:"type"`
 	F          string          `json:"f"`
 	Key        string          `json:"key,omitempty"`
+	Mode       string          `json:"mode,omitempty"`
 	Value      json.RawMessage `json:"value,omitempty"`
 	Token      int64           `json:"token,omitempty"`
 	ValidUntil *int64          `json:"valid_until,omitempty"`
@@ -66,6 +67,9 @@ func (r *Recorder) Record(e Event) {
 	l := line{Process: "auditor", Type: e.Type.String(), F: e.F.String(), Key: e.Key, Token: e.Token, Error: e.Error}
 	if e.Process != Auditor {
 		l.Process = processName(strconv.Itoa(e.Process))
+	}
+	if e.Shared {
+		l.Mode = "shared"
 	}
 	if e.Value != nil {
 		l.Value = strconv.AppendInt(nil, *e.Value, 10)

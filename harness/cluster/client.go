@@ -81,6 +81,21 @@ func (c *Client) CutOff(patience time.Duration) bool {
 	return !c.cluster.layout.reaches(func(n *node) bool { return n.serving() && !c.paths[n].Blocked(patience) })
 }
 
+// LastReply is no later than the last time that a server's bytes passed to the client.
+func (c *Client) LastReply() (last time.Time) {
+	for _, l := range c.Links {
+		if at := l.LastReply(); at.After(last) {
+			last = at
+		}
+	}
+	return last
+}
+
+// contact is the node that last answered the client.
+func (c *Client) contact() *node {
+	return slices.MaxFunc(c.cluster.nodes, func(a, b *node) int { return c.paths[a].Link.LastReply().Compare(c.paths[b].Link.LastReply()) })
+}
+
 // MasterName is the name under which Sentinels know the primary, or "".
 func (c *Client) MasterName() string {
 	if s, ok := c.cluster.layout.(*sentinels); ok {
@@ -91,7 +106,7 @@ func (c *Client) MasterName() string {
 
 // DSN is how go-sql-driver/mysql reaches the client's database, or "".
 func (c *Client) DSN() string {
-	if c.cluster.Topology.servers[0] == mysqlServer {
+	if c.cluster.Topology.program() == mysqlServer.program {
 		return fmt.Sprintf("root@tcp(%s)/%s", c.Endpoints[0], database)
 	}
 	return ""

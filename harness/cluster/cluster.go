@@ -9,11 +9,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/internal/port"
 )
 
 const loopback = "127.0.0.1"
 
-// Cluster is a running topology, lent to one trial at a time.
+// Cluster is a running topology, as one trial sees it.
 type Cluster struct {
 	Topology *Topology
 	Runtime  Runtime
@@ -27,6 +28,10 @@ type Cluster struct {
 	listenHost, dialHost string
 	peerLinks            []*faults.Link
 	peers                []route
+
+	// common is set if other trials share the servers. logged is what those had printed when this one came.
+	common *common
+	logged map[string][]byte
 }
 
 // create makes the cluster's links and instances. After an error, the caller must still remove it.
@@ -35,11 +40,11 @@ func (c *Cluster) create(ctx context.Context) (err error) {
 		n := &node{name: name, index: i, server: c.Topology.servers[i], cluster: c}
 		c.nodes = append(c.nodes, n)
 		for range n.server.ports {
-			port, err := reservePort()
+			reserved, err := port.Reserve()
 			if err != nil {
 				return err
 			}
-			n.ports = append(n.ports, port)
+			n.ports = append(n.ports, reserved)
 		}
 	}
 	if c.listenHost, c.dialHost, err = c.runtime.host(ctx); err != nil {
@@ -90,13 +95,13 @@ func (c *Cluster) eachNode(f func(*node) error) error {
 // Cost is about how much real time the faults take here, at any time scale: to apply, to heal, and for the servers to notice.
 func (c *Cluster) Cost(list []faults.Fault) time.Duration {
 	targets := c.Topology.Targets()
-	total, recovery := c.Topology.program().lateness, time.Duration(0)
+	total, recovery := c.Topology.Lateness(), time.Duration(0)
 	for _, f := range list {
 		if !slices.ContainsFunc(f.On, func(name string) bool { return targets[name] != 0 }) {
 			continue
 		}
 		var cost time.Duration
-		switch recovery = c.Topology.recovery; {
+		switch recovery = c.Topology.Recovery; {
 		case f.LoseData:
 			cost = 3*c.runtime.cost() + c.nodes[0].server.startCost
 		case f.Restarts():
@@ -126,6 +131,9 @@ func (c *Cluster) Healthy(ctx context.Context) error {
 
 // Logs returns what each server has printed since the last call, by its name.
 func (c *Cluster) Logs(ctx context.Context) (map[string][]byte, error) {
+	if c.common != nil {
+		return c.common.logsSince(ctx, c.logged)
+	}
 	logs := map[string][]byte{}
 	for _, n := range c.nodes {
 		log, err := n.instance().logs(ctx)
@@ -143,7 +151,7 @@ func (c *Cluster) remove(ctx context.Context) error {
 	}
 	return c.eachNode(func(n *node) error {
 		for _, p := range n.ports {
-			defer p.release()
+			defer p.Release()
 		}
 		if n.instance() == nil {
 			return nil

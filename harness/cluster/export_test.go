@@ -13,6 +13,8 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	psnet "github.com/shirou/gopsutil/v4/net"
+
+	"github.com/chaoslock/chaoslock/internal/port"
 )
 
 // Heard returns a number that grows with whatever reaches the node, by the server's own count, and by a fixed amount for each call of Heard.
@@ -74,13 +76,13 @@ func (c *Cluster) Bypasses(ctx context.Context) (found []string, err error) {
 		if !ok {
 			return nil, nil
 		}
-		sockets, err := psnet.ConnectionsPidWithContext(ctx, "tcp4", int32(p.pid))
+		sockets, err := psnet.ConnectionsPidWithContext(ctx, "tcp4", int32(p.current.Load().PID))
 		if err != nil {
 			return nil, err
 		}
 		for _, s := range sockets {
 			for _, other := range c.others(n) {
-				if slices.ContainsFunc(other.ports, func(p *port) bool { return p.number == int(s.Raddr.Port) }) {
+				if slices.ContainsFunc(other.ports, func(p *port.Port) bool { return p.Number == int(s.Raddr.Port) }) {
 					found = append(found, n.name+" → "+other.name)
 				}
 			}

@@ -108,6 +108,9 @@ func TestNothingReachesANodeThatIsCutOff(t *testing.T) {
 	_ = mysql.SetLogger(&mysql.NopLogger{})
 	testpool.Each(t, nil, func(t *testing.T, runtime cluster.Runtime, _ *cluster.Pool) {
 		for _, name := range cluster.TopologyNames() {
+			if name == "none" {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				pool := testpool.New(t, runtime, name)
 				topology, err := cluster.FindTopology(name)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/internal/port"
 )
 
 const (
@@ -25,7 +26,7 @@ type node struct {
 	index   int
 	server  *server
 	cluster *Cluster
-	ports   []*port
+	ports   []*port.Port
 
 	// current is replaced when the node loses its data, and earlierLog is what the one before had printed.
 	current    atomic.Pointer[instance]
@@ -45,11 +46,11 @@ func (n *node) instance() instance {
 	return nil
 }
 
-func (n *node) port(i int) string { return strconv.Itoa(n.ports[i].number) }
+func (n *node) port(i int) string { return strconv.Itoa(n.ports[i].Number) }
 
 // addrOf is where the harness and the links reach one of its ports, and addr the one for clients.
-func (n *node) addrOf(port int) string { return net.JoinHostPort(loopback, n.port(port)) }
-func (n *node) addr() string           { return n.addrOf(0) }
+func (n *node) addrOf(i int) string { return net.JoinHostPort(loopback, n.port(i)) }
+func (n *node) addr() string        { return n.addrOf(0) }
 
 func (n *node) serving() bool { return n.alert() && n.readOnly.Load()+n.full.Load() == 0 }
 

@@ -50,6 +50,7 @@ type Pool struct {
 	swept  bool
 	chosen map[*program]Runtime
 	idle   map[*Topology][]*Cluster
+	common map[*Topology]*common
 }
 
 // NewPool checks the options. It starts nothing until a cluster is wanted.
@@ -59,7 +60,9 @@ func NewPool(o Options) (*Pool, error) {
 	}
 	servers := map[string]bool{}
 	for _, t := range topologies {
-		servers[t.Server()] = true
+		if len(t.servers) > 0 {
+			servers[t.Server()] = true
+		}
 	}
 	for name, image := range o.Images {
 		switch {
@@ -74,7 +77,7 @@ func NewPool(o Options) (*Pool, error) {
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
-	p := &Pool{options: o, home: &home{}, chosen: map[*program]Runtime{}, idle: map[*Topology][]*Cluster{}}
+	p := &Pool{options: o, home: &home{}, chosen: map[*program]Runtime{}, idle: map[*Topology][]*Cluster{}, common: map[*Topology]*common{}}
 	p.runtimes = map[Runtime]runtime{
 		Process: processRuntime{p.home},
 		Docker:  &dockerRuntime{home: p.home, custom: o.Images, logger: o.Logger},
@@ -84,6 +87,9 @@ func NewPool(o Options) (*Pool, error) {
 
 // Check returns an error, which says what to do, unless t can run on r. It pulls a missing image only if pull is set.
 func (p *Pool) Check(ctx context.Context, r Runtime, t *Topology, pull bool) error {
+	if len(t.servers) == 0 {
+		return nil
+	}
 	return p.runtimes[r].check(ctx, t.program(), pull && os.Getenv("CHAOSLOCK_OFFLINE") != "1")
 }
 
@@ -100,7 +106,9 @@ func (p *Pool) choose(ctx context.Context, t *Topology) (Runtime, error) {
 		return r, nil
 	}
 	candidates := Runtimes()
-	if p.options.Runtime != Auto {
+	if len(t.servers) == 0 {
+		candidates = []Runtime{Process}
+	} else if p.options.Runtime != Auto {
 		candidates = []Runtime{p.options.Runtime}
 	} else if p.options.Images[t.Server()] != "" {
 		candidates = []Runtime{Docker}
@@ -150,17 +158,29 @@ func (p *Pool) takeIdle(t *Topology) *Cluster {
 
 // Put keeps c for another trial.
 func (p *Pool) Put(c *Cluster) {
-	c.Disconnect()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.idle[c.Topology] = append(p.idle[c.Topology], c)
+	if err := p.giveBack(context.Background(), c, true); err != nil {
+		p.options.Logger.Warn("could not remove a shared cluster", "error", err)
+	}
 }
 
 // Discard removes a cluster that is not fit to be kept. It works after ctx has ended.
-func (*Pool) Discard(ctx context.Context, c *Cluster) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
-	defer cancel()
-	return c.remove(ctx)
+func (p *Pool) Discard(ctx context.Context, c *Cluster) error { return p.giveBack(ctx, c, false) }
+
+func (p *Pool) giveBack(ctx context.Context, c *Cluster, keep bool) error {
+	if c.Disconnect(); c.common != nil {
+		if c, keep = c.common.leave(keep); c == nil {
+			return nil
+		}
+	}
+	if !keep {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
+		defer cancel()
+		return c.remove(ctx)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle[c.Topology] = append(p.idle[c.Topology], c)
+	return nil
 }
 
 // Close removes every server, network and folder that the pool made. All clusters must have been given back.

@@ -10,15 +10,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	goruntime "runtime"
 	"slices"
 	"strconv"
-	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	psnet "github.com/shirou/gopsutil/v4/net"
-	psprocess "github.com/shirou/gopsutil/v4/process"
+
+	"github.com/chaoslock/chaoslock/internal/child"
 )
 
 // processRuntime runs the servers that are installed on this host.
@@ -56,9 +56,8 @@ type process struct {
 	args []string
 	log  *os.File
 
-	mu     sync.Mutex
-	pid    int
-	exited chan struct{}
+	// current is nil until the first start. A link may read it while the server is starting.
+	current atomic.Pointer[child.Process]
 }
 
 func (p *process) start(context.Context) error {
@@ -77,83 +76,43 @@ func (p *process) start(context.Context) error {
 		return err
 	}
 	cmd := exec.Command(p.args[0], p.args[1:]...) //nolint:noctx,gosec // it outlives the call, and the arguments are ours
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles, cmd.SysProcAttr = p.dir, out, out, []*os.File{pidFile}, childAttributes()
-
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		defer close(exited)
-		// Linux signals the child when the thread that started it ends, so keep the thread until then.
-		goruntime.LockOSThread()
-		defer goruntime.UnlockOSThread()
-		err := cmd.Start()
-		if started <- err; err == nil {
-			_ = cmd.Wait()
-		}
-	}()
-	if err := <-started; err != nil {
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = p.dir, out, out, []*os.File{pidFile}
+	started, err := child.Start(cmd)
+	if err != nil {
 		return err
 	}
-	p.mu.Lock()
-	p.pid, p.exited = cmd.Process.Pid, exited
-	p.mu.Unlock()
-	_, err = pidFile.WriteString(strconv.Itoa(p.pid))
+	p.current.Store(started)
+	_, err = pidFile.WriteString(strconv.Itoa(started.PID))
 	return err
 }
 
-func (p *process) running(context.Context) bool {
-	select {
-	case <-p.exited:
-		return false
-	default:
-		return p.exited != nil
-	}
-}
+func (p *process) running(context.Context) bool { return p.current.Load().Running() }
 
 func (p *process) kill(ctx context.Context) error {
 	if !p.running(ctx) {
 		return errors.New("it had already exited")
 	}
-	if err := syscall.Kill(-p.pid, syscall.SIGKILL); err != nil {
-		return err
-	}
-	select {
-	case <-p.exited:
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
+	return p.current.Load().Kill(ctx)
 }
 
-// freeze waits to see the process stopped, since a signal is only a request.
 func (p *process) freeze(ctx context.Context, frozen bool) error {
-	if !frozen {
-		return syscall.Kill(-p.pid, syscall.SIGCONT)
-	}
-	if err := syscall.Kill(-p.pid, syscall.SIGSTOP); err != nil {
-		return err
-	}
-	return await(ctx, adminTimeout, func(ctx context.Context) error {
-		status, err := (&psprocess.Process{Pid: int32(p.pid)}).StatusWithContext(ctx)
-		if err == nil && !slices.Contains(status, psprocess.Stop) {
-			return fmt.Errorf("its state is %v", status)
-		}
-		return err
-	})
+	return p.current.Load().Freeze(ctx, frozen)
 }
 
 func (p *process) owns(ctx context.Context, source *net.TCPAddr) bool {
-	p.mu.Lock() // a link may ask while the server is starting
-	pid := p.pid
-	p.mu.Unlock()
-	sockets, _ := psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp4", int32(pid)) // a dead process has none
-	return pid != 0 && slices.ContainsFunc(sockets, func(s psnet.ConnectionStat) bool { return int(s.Laddr.Port) == source.Port })
+	server := p.current.Load()
+	if server == nil {
+		return false
+	}
+	sockets, _ := psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp4", int32(server.PID)) // a dead process has none
+	return slices.ContainsFunc(sockets, func(s psnet.ConnectionStat) bool { return int(s.Laddr.Port) == source.Port })
 }
 
 func (p *process) logs(context.Context) ([]byte, error) { return io.ReadAll(p.log) }
 
 func (p *process) remove(ctx context.Context) error {
-	if err := p.kill(ctx); err != nil && p.running(ctx) {
-		return fmt.Errorf("ending process %d: %w", p.pid, err)
+	if err := p.current.Load().Kill(ctx); err != nil {
+		return err
 	}
 	return errors.Join(p.log.Close(), os.RemoveAll(p.dir))
 }

@@ -51,12 +51,17 @@ func (c *Cluster) within(patience time.Duration, a, b *node) bool {
 	})
 }
 
+// Contact is the role of the node that last answered the first client.
+const Contact = "contact"
+
 // Resolve turns a server's name or role into the names of nodes. It returns any other name as it is.
 func (c *Cluster) Resolve(ctx context.Context, name string) ([]string, error) {
 	if name == "servers" {
 		return c.Topology.Nodes(), nil
 	} else if _, isRole := c.Topology.roles[name]; !isRole {
 		return []string{name}, nil
+	} else if name == Contact {
+		return []string{c.clients[0].contact().name}, nil
 	}
 	nodes, err := c.layout.role(ctx, name)
 	names := make([]string, len(nodes))

@@ -29,7 +29,7 @@ func TestSweepEndsADeadRunsServerAndSparesALiveOnes(t *testing.T) {
 	if err != nil || len(removed) != 2 {
 		t.Fatalf("removed %q, %v; want a process and a folder", removed, err)
 	}
-	<-orphan.exited
+	<-orphan.current.Load().Exited
 	if _, err := os.Stat(orphan.dir); err == nil {
 		t.Error("the dead run's folder is still there")
 	}

@@ -20,6 +20,8 @@ type Topology struct {
 	Name string
 	// MinLease is the shortest lease that its servers honour reliably.
 	MinLease time.Duration
+	// Recovery is about how long it takes to replace a lost leader by itself.
+	Recovery time.Duration
 
 	// servers has an entry for each node.
 	servers []*server
@@ -27,8 +29,6 @@ type Topology struct {
 	// can is what may be done to any of its first kind of server, besides what may be done to all. roles adds the other targets.
 	can   faults.Ability
 	roles map[string]faults.Ability
-	// recovery is about how long it takes to replace a lost leader by itself.
-	recovery time.Duration
 }
 
 const (
@@ -60,22 +60,23 @@ var topologies = []*Topology{
 	{Name: "redis-replica", MinLease: redisLease, servers: times(2, redisServer), layout: newRedisPair, can: anyRedis, roles: replicaRoles()},
 	{
 		Name: "redis-sentinel", MinLease: redisLease, servers: append(times(2, redisServer), times(3, sentinelServer)...), layout: newSentinels,
-		can: anyRedis, roles: replicaRoles("sentinels", "minority", "majority"), recovery: 3 * time.Second,
+		can: anyRedis, roles: replicaRoles("sentinels", "minority", "majority"), Recovery: 3 * time.Second,
 	},
 	{Name: "redis-quorum", MinLease: redisLease, servers: times(5, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "minority", "majority")},
 	{Name: "redis-quorum", MinLease: redisLease, servers: times(3, redisServer), layout: newIndependent, can: loneRedis, roles: roles(loneRedis, "minority", "majority")},
 	{Name: "zookeeper", MinLease: zookeeperLease, servers: times(1, zookeeperServer), layout: newIndependent, can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "server", "primary", "leader")},
 	{
 		Name: "zookeeper-ensemble", MinLease: zookeeperLease, servers: times(3, zookeeperPeer), layout: newEnsemble,
-		can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "leader", "follower", "minority", "majority"), recovery: time.Second,
+		can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "leader", "follower", "minority", "majority", Contact), Recovery: time.Second,
 	},
 	{Name: "etcd", MinLease: etcdLease, servers: times(1, etcdServer), layout: newEtcd, can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "server", "primary", "leader")},
 	{
 		// A member that has lost its data refuses to rejoin.
 		Name: "etcd-cluster", MinLease: etcdLease, servers: times(3, etcdServer), layout: newEtcd,
-		roles: roles(anyServer, "leader", "follower", "minority", "majority"), recovery: time.Second,
+		roles: roles(anyServer, "leader", "follower", "minority", "majority", Contact), Recovery: time.Second,
 	},
 	{Name: "mysql", MinLease: redisLease, servers: times(1, mysqlServer), layout: newIndependent, can: faults.Wipeable, roles: roles(anyServer|faults.Wipeable, "server", "primary")},
+	{Name: "none", MinLease: redisLease, layout: newServerless},
 }
 
 // TopologyNames lists the topologies.
@@ -113,7 +114,15 @@ func (t *Topology) Sized(nodes int) (*Topology, error) {
 // Server names the program that the topology runs.
 func (t *Topology) Server() string { return t.program().name }
 
-func (t *Topology) program() *program { return t.servers[0].program }
+func (t *Topology) program() *program {
+	if len(t.servers) == 0 {
+		return noProgram
+	}
+	return t.servers[0].program
+}
+
+// Lateness is how long after the end of a lease its servers may notice that.
+func (t *Topology) Lateness() time.Duration { return t.program().lateness }
 
 // Protocol is how clients talk to it.
 func (t *Topology) Protocol() *wire.Protocol { return t.program().protocol }
@@ -138,6 +147,9 @@ func (t *Topology) Nodes() []string {
 
 // Targets gives the names and roles of its servers, and what each allows.
 func (t *Topology) Targets() map[string]faults.Ability {
+	if len(t.servers) == 0 {
+		return map[string]faults.Ability{}
+	}
 	targets := maps.Clone(t.roles)
 	targets["servers"] = anyServer | t.can
 	for i, name := range t.Nodes() {

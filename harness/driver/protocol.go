@@ -66,21 +66,17 @@ const (
 	modeShared = "shared"
 )
 
-// features adds those that a Go lock shows by its methods.
-type features struct {
-	lock.Features
-	extend, lost, threads bool
-}
-
-func (f *features) byName() map[string]*bool {
+// byName gives each feature's name in the protocol.
+func byName(a *lock.Abilities) map[string]*bool {
 	return map[string]*bool{
-		"extend": &f.extend, "lost": &f.lost, "threads": &f.threads, "renews": &f.Renews, "reentrant": &f.Reentrant,
-		"fair": &f.Fair, "shared": &f.Shared, "tokens": &f.Tokens, "cancel": &f.Cancel, "cleanup": &f.Cleanup,
+		"extend": &a.Extend, "lost": &a.Lost, "threads": &a.Threads, "renews": &a.Renews, "reentrant": &a.Reentrant,
+		"fair": &a.Fair, "shared": &a.Shared, "tokens": &a.Tokens, "cancel": &a.Cancel, "cleanup": &a.Cleanup,
 	}
 }
 
-func (f *features) names() []string {
-	flags := f.byName()
+// Features returns the names by which a driver would declare a.
+func Features(a lock.Abilities) []string {
+	flags := byName(&a)
 	maps.DeleteFunc(flags, func(_ string, set *bool) bool { return !*set })
 	return slices.Sorted(maps.Keys(flags))
 }

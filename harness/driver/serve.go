@@ -77,7 +77,7 @@ func (s *server) handle(ctx context.Context, r request) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	s.cancels[r.ID] = cancel
-	go func() { s.send(&r.ID, call(ctx, l, r)) }()
+	go func() { s.send(&r.ID, perform(ctx, l, r)) }()
 	return nil
 }
 
@@ -89,12 +89,9 @@ func (s *server) opening(ctx context.Context, o *Opening) reply {
 	if err != nil {
 		return reply{Type: typeFail, Error: err.Error()}
 	}
-	f := features{Features: lock.FeaturesOf(l)}
-	_, f.extend = l.(lock.Extender)
-	_, f.threads = l.(lock.Threaded)
-	_, f.lost = l.(lock.LossReporter)
+	f := lock.AbilitiesOf(l)
 	s.adopt(0, l)
-	return reply{Type: typeOK, Features: f.names(), LeaseMS: milliseconds(f.Lease), MinHoldMS: milliseconds(f.MinHold)}
+	return reply{Type: typeOK, Features: Features(f), LeaseMS: milliseconds(f.Lease), MinHoldMS: milliseconds(f.MinHold)}
 }
 
 func (s *server) thread(n *int) lock.Lock {
@@ -125,7 +122,7 @@ func (s *server) send(id *int64, r reply) {
 	_ = s.out.Encode(r) // if the harness has gone, the input ends too
 }
 
-func call(ctx context.Context, l lock.Lock, r request) reply {
+func perform(ctx context.Context, l lock.Lock, r request) reply {
 	var grant lock.Grant
 	var err error
 	switch extender, extends := l.(lock.Extender); {

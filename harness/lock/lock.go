@@ -90,12 +90,24 @@ type Features struct {
 	MinHold time.Duration
 }
 
-// FeaturesOf returns what l claims, if anything.
-func FeaturesOf(l Lock) Features {
-	if d, ok := l.(Describer); ok {
-		return d.Features()
+// Abilities are a lock's claims, with what its methods show.
+type Abilities struct {
+	Features
+	Extend, Lost, Threads, Remote bool
+}
+
+// AbilitiesOf returns all that is known of l.
+func AbilitiesOf(l Lock) (a Abilities) {
+	if remote, ok := l.(Remote); ok {
+		return remote.Abilities()
 	}
-	return Features{}
+	if d, ok := l.(Describer); ok {
+		a.Features = d.Features()
+	}
+	_, a.Extend = l.(Extender)
+	_, a.Lost = l.(LossReporter)
+	_, a.Threads = l.(Threaded)
+	return a
 }
 
 // Config is what a client is given. Its durations are already scaled.

@@ -18,6 +18,8 @@ var (
 // Remote is a Lock in another process, as package driver makes. A lock written in Go has no need of it.
 type Remote interface {
 	io.Closer
+	// Abilities says which of its optional methods may be called: it has them all.
+	Abilities() Abilities
 	// Attach tells it how to find when a server's reply last passed to it.
 	Attach(lastReply func() time.Time)
 	// Kill and Freeze send real signals, and return once those have taken effect.

@@ -78,6 +78,9 @@ func (w Workload) sections() map[section]bool {
 	for _, steps := range w.stepLists() {
 		var open section
 		for _, step := range steps {
+			if step.Until != nil || step.Do == Keep { // an event ends it, and not its duration
+				continue
+			}
 			if open.length += w.Takes(step); step.Do == Call {
 				open.calls++
 			}

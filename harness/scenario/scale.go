@@ -24,6 +24,7 @@ func (s *Scenario) durations() iter.Seq2[string, *time.Duration] {
 			if step.For != nil {
 				all[fmt.Sprintf("%s.%d.for", list, i)] = step.For
 			}
+			all[fmt.Sprintf("%s.%d.every", list, i)] = &steps[i].Every
 		}
 	}
 	for i := range s.Faults {
@@ -87,6 +88,9 @@ func (s Scenario) MaxScale(shortestLease, unscaled time.Duration) float64 {
 		if *d > 0 {
 			scale = min(scale, *d/minDuration)
 		}
+	}
+	if s.TimeScale > 0 {
+		scale = min(scale, time.Duration(s.TimeScale))
 	}
 	return float64(max(scale, 1))
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -27,10 +28,12 @@ type Scenario struct {
 	Story    string `yaml:"story,omitempty"`
 	Topology string `yaml:"topology"`
 	// Nodes is the size of a topology that has several. Zero is its default.
-	Nodes    int            `yaml:"nodes,omitempty"`
-	Lock     Lock           `yaml:"lock"`
-	Workload Workload       `yaml:"workload"`
-	Faults   []faults.Fault `yaml:"faults,omitempty"`
+	Nodes int `yaml:"nodes,omitempty"`
+	// TimeScale is the most that its durations may be divided by. Zero is as much as keeps the outcome.
+	TimeScale int            `yaml:"time_scale,omitempty"`
+	Lock      Lock           `yaml:"lock"`
+	Workload  Workload       `yaml:"workload"`
+	Faults    []faults.Fault `yaml:"faults,omitempty"`
 	// Expect must all be found. With none, the run must be safe.
 	Expect []checkers.Kind `yaml:"expect,omitempty"`
 	// Never must not be found.
@@ -46,6 +49,8 @@ type Lock struct {
 	Lease time.Duration `yaml:"lease"`
 	// Timeout is how long a client waits for a server's reply. Zero is two leases.
 	Timeout time.Duration `yaml:"timeout,omitempty"`
+	// Fair holds it to first come, first served.
+	Fair bool `yaml:"fair,omitempty"`
 }
 
 // ReplyTimeout is Timeout, or its default.
@@ -55,6 +60,8 @@ func (l Lock) ReplyTimeout() time.Duration { return cmp.Or(l.Timeout, 2*l.Lease)
 type Workload struct {
 	Kind    string `yaml:"kind"`
 	Clients int    `yaml:"clients"`
+	// Threads is how many clients share one process, with its links. Zero is one.
+	Threads int `yaml:"threads,omitempty"`
 	// Rounds is how many times each client goes through its steps.
 	Rounds int    `yaml:"rounds"`
 	Start  string `yaml:"start"`
@@ -83,14 +90,56 @@ func (w Workload) StepsFor(client int) []Step {
 	return w.Steps
 }
 
+// Has reports whether any client takes a step that passes the test.
+func (w Workload) Has(test func(Step) bool) bool {
+	for client := range w.Clients {
+		if slices.ContainsFunc(w.StepsFor(client), test) {
+			return true
+		}
+	}
+	return false
+}
+
+// Nests reports whether any client acquires while it holds the lock.
+func (w Workload) Nests() bool {
+	for _, steps := range w.stepLists() {
+		depth := 0
+		for _, step := range steps {
+			if depth += step.nesting(); depth > 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Step is one thing that a client does. In a file, a bare word is a step with only Do.
 type Step struct {
 	Do string `yaml:"do"`
-	// For is how long to keep trying to acquire, how long this call takes, or how long to wait.
+	// Name lets a trigger refer to this step alone. Its end always comes: also if it fails, is skipped, or its client dies.
+	Name string `yaml:"name,omitempty"`
+	// For is how long to keep trying to acquire, how long this call takes, or how long to wait or keep.
 	For *time.Duration `yaml:"for,omitempty"`
-	// Until is the event that ends a wait.
+	// Until is the event that ends a wait or a keep, if it comes before For is over.
 	Until *faults.Trigger `yaml:"until,omitempty"`
+	// Every makes an acquire out of single tries, this far apart, so that the lock itself never waits.
+	Every time.Duration `yaml:"every,omitempty"`
+	// Shared asks for a reader's hold.
+	Shared bool `yaml:"shared,omitempty"`
+	// Else says what follows if the step fails.
+	Else string `yaml:"else,omitempty"`
 }
+
+func (s Step) nesting() int { return map[string]int{Acquire: 1, Release: -1}[s.Do] }
+
+// What can follow a step that fails.
+const (
+	// Skip leaves out the rest of the round, but for its releases. It is the default.
+	Skip = "skip"
+	GoOn = "go-on"
+	// Doubt goes on too, but rules out a safe verdict.
+	Doubt = "doubt"
+)
 
 // The steps.
 const (
@@ -101,6 +150,7 @@ const (
 	Extend  = "extend"
 	Release = "release"
 	Wait    = "wait"
+	Keep    = "keep"
 )
 
 // Try is not a step but a trigger can name it: one attempt within an acquire, whatever its outcome.

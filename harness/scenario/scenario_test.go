@@ -92,7 +92,7 @@ func TestErrorsNameTheCauseAndThePlace(t *testing.T) {
 		{text: incident + "never: overlap", want: "in both expect and never"},
 		{text: steps("[acquire, write, release]"), want: "this write has no read"},
 		{text: steps("[release]"), want: "this release has no acquire"},
-		{text: steps("[acquire, wait]"), want: "a wait needs one of"},
+		{text: steps("[acquire, wait]"), want: "a wait needs `for` or `until`"},
 		{text: steps("[aquire]"), want: `did you mean "acquire"?`},
 		{text: incident, set: "lock.lease", want: "--set lock.lease: write PATH=VALUE"},
 		{text: incident, set: "lock.lease=", want: "the value is missing"},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -37,6 +38,8 @@ func (s Scenario) Validate() error {
 		oneOf(s, "workload.kind", "workload", w.Kind, "stock"),
 		oneOf(s, "workload.start", "way to start", w.Start, Staggered, Together),
 		s.inRange("workload.clients", int64(w.Clients), 1, maxClients),
+		s.inRange("workload.threads", int64(w.Threads), 0, maxClients),
+		s.inRange("time_scale", int64(s.TimeScale), 0, math.MaxInt32),
 		s.inRange("workload.rounds", int64(w.Rounds), 1, maxRounds),
 		s.inRange("workload.stock", w.Stock, 0, maxStock),
 		s.validateExpectations(),
@@ -110,37 +113,48 @@ func (w Workload) stepLists() iter.Seq2[string, []Step] {
 	}
 }
 
-func stepNames() []string { return []string{Acquire, Read, Call, Write, Extend, Release, Wait} }
+func stepNames() []string { return []string{Acquire, Read, Call, Write, Extend, Release, Wait, Keep} }
 
 func (s Scenario) validateSteps(list string, steps []Step) error {
 	if len(steps) == 0 {
 		return s.errorf(list, "%s is empty", list)
 	}
-	holding, hasRead := false, false
+	depth, hasRead := 0, false
 	for i, step := range steps {
 		path := fmt.Sprintf("%s.%d", list, i)
-		if err := oneOf(s, path+".do", "step", step.Do, stepNames()...); err != nil {
+		if err := s.validateStep(path, step); err != nil {
 			return err
 		}
 		switch {
-		case step.For != nil && step.Do != Acquire && step.Do != Call && step.Do != Wait:
-			return s.errorf(path+".for", "only acquire, call and wait take `for`")
-		case step.Do == Wait && (step.For == nil) == (step.Until == nil):
-			return s.errorf(path, "a wait needs one of `for` and `until`, as in {do: wait, for: 5s}")
-		case step.Do != Wait && step.Until != nil:
-			return s.errorf(path+".until", "only wait takes `until`")
-		case step.Do == Acquire && holding:
-			return s.errorf(path, "this acquire comes while the client holds the lock; release it first")
-		case (step.Do == Extend || step.Do == Release) && !holding:
+		case (step.Do == Extend || step.Do == Release || step.Do == Keep) && depth == 0:
 			return s.errorf(path, "this %s has no acquire before it", step.Do)
 		case step.Do == Write && !hasRead:
 			return s.errorf(path, "this write has no read of its own before it; it writes what was read, less one")
 		}
-		holding = step.Do == Acquire || holding && step.Do != Release
+		depth += step.nesting()
 		hasRead = step.Do == Read || hasRead && step.Do != Write
 	}
-	if holding && s.Workload.Rounds > 1 {
+	if depth > 0 && s.Workload.Rounds > 1 {
 		return s.errorf(list, "%s ends with the lock held, so it cannot run for more than one round", list)
 	}
 	return nil
+}
+
+func (s Scenario) validateStep(path string, step Step) error {
+	waits := step.Do == Wait || step.Do == Keep
+	switch err := oneOf(s, path+".do", "step", step.Do, stepNames()...); {
+	case err != nil:
+		return err
+	case step.For != nil && step.Do != Acquire && step.Do != Call && !waits:
+		return s.errorf(path+".for", "only acquire, call, wait and keep take `for`")
+	case waits && step.For == nil && step.Until == nil:
+		return s.errorf(path, "a %[1]s needs `for` or `until`, as in {do: %[1]s, for: 5s}", step.Do)
+	case !waits && step.Until != nil:
+		return s.errorf(path+".until", "only wait and keep take `until`")
+	case step.Do != Acquire && (step.Every > 0 || step.Shared):
+		return s.errorf(path, "only acquire takes `every` and `shared`")
+	case step.Name == Try || slices.Contains(stepNames(), step.Name):
+		return s.errorf(path+".name", "%q is a kind of step; choose another name", step.Name)
+	}
+	return oneOf(s, path+".else", "way to go on", cmp.Or(step.Else, Skip), Skip, GoOn, Doubt)
 }

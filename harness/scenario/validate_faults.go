@@ -54,8 +54,6 @@ func (s Scenario) validateFields(path string, f faults.Fault) error {
 		return s.errorf(path, "a delay of one message takes only `by` and `jitter`")
 	case !onMessage && !f.OnNodes() && !f.Suits(faults.HasLinks):
 		return s.errorf(path+".on", "%s is done to the message that `when` names, and takes no `on`", f.Do)
-	case f.For > 0 && f.Until != nil:
-		return s.errorf(path+".until", "a fault heals by one of `for` and `until`, not both")
 	case f.LoseData && !f.Restarts():
 		return s.errorf(path+".lose_data", "data is lost at a restart; give this kill `for` or `until`")
 	case f.Times > 1 && f.When == nil:
@@ -111,26 +109,35 @@ func (s Scenario) validateTrigger(path string, t *faults.Trigger) error {
 		return s.errorf(path+".nth", "nth counts from 1")
 	case t.Message() == "" && t.During+t.Server != "":
 		return s.errorf(path, "only a trigger on a `request` or a `reply` takes `during` or `server`")
+	case t.Since != "" && t.Client == nil:
+		return s.errorf(path+".since", "`since` names a step of one client, so it needs `client`")
 	case t.Fault != "" || t.Healed != "":
 		return s.validateFaultTrigger(path, *t, given[0])
 	case t.Client != nil && (*t.Client < 0 || *t.Client >= s.Workload.Clients):
 		return s.ErrorAt(path+".client", s.noClient(*t.Client))
-	case t.Before != "":
-		return s.validateStepName(path+".before", t, t.Before, append(stepNames(), Try))
-	case t.After != "":
-		return s.validateStepName(path+".after", t, t.After, append(stepNames(), Try))
-	case t.During != "":
-		return s.validateStepName(path+".during", t, t.During, stepNames())
 	}
-	return nil
+	named := append(stepNames(), Try)
+	for _, steps := range s.Workload.stepLists() {
+		for _, step := range steps {
+			if step.Name != "" {
+				named = append(named, step.Name)
+			}
+		}
+	}
+	return cmp.Or(
+		s.validateStepName(path+".before", t, t.Before, named), s.validateStepName(path+".after", t, t.After, named),
+		s.validateStepName(path+".since", t, t.Since, named), s.validateStepName(path+".during", t, t.During, stepNames()),
+	)
 }
 
 func (s Scenario) validateStepName(path string, t *faults.Trigger, name string, known []string) error {
-	if err := oneOf(s, path, "step", name, known...); err != nil {
+	if name == "" {
+		return nil
+	} else if err := oneOf(s, path, "step", name, known...); err != nil {
 		return err
 	}
 	for client := range s.Workload.Clients {
-		takes := func(step Step) bool { return step.Do == name || step.Do == Acquire && name == Try }
+		takes := func(step Step) bool { return step.Do == name || step.Name == name || step.Do == Acquire && name == Try }
 		if (t.Client == nil || *t.Client == client) && slices.ContainsFunc(s.Workload.StepsFor(client), takes) {
 			return nil
 		}

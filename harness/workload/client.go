@@ -1,26 +1,26 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 	"sync/atomic"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/harness/lock"
-	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
 // Client is one user of the lock. It is a faults.Node.
 type Client struct {
-	Lock  lock.Lock
-	Links []*faults.Link
-
-	id int
-	w  *Workload
+	*Instance
+	id, thread int
+	w          *Workload
+	// lock is this thread's handle.
+	lock     lock.Lock
+	features lock.Features
 
 	// mu orders a kill against the client's events, so that none is stamped after its death.
 	mu         sync.Mutex
@@ -28,48 +28,69 @@ type Client struct {
 	cancel     context.CancelFunc
 	// ended closes when the client is killed or the run ends.
 	ended chan struct{}
-	// frozen is not nil during a pause, and closes at its end. thaw lifts the pause's holds.
-	frozen    chan struct{}
-	thaw      []func()
-	closeOnce sync.Once
-	step      atomic.Value
-
-	// What the steps carry from one to the next.
-	holding atomic.Bool
-	token   int64
-	seen    int64
-	// err ends the whole run.
-	err error
+	// frozen is not nil during a pause, and closes at its end.
+	frozen chan struct{}
+	thaw   func() error
+	// pending is the operation in flight.
+	pending *history.Event
 	// unfinished says what the client was doing if the run ended first.
 	unfinished string
+	// step is the kind of step that it is in, and named the last that it began of those with a name.
+	step, named atomic.Value
+	// withdraw is set during an acquire.
+	withdraw atomic.Pointer[context.CancelFunc]
+	// Close closes the lock, once all of the instance's clients have called it.
+	Close func() error
+
+	// What the steps carry from one to the next. depth counts the holds that were granted.
+	holds []hold
+	depth atomic.Int32
+	lost  chan struct{}
+	token int64
+	seen  int64
+	// lastErr says why the step failed, and err ends the whole run.
+	lastErr, err error
 }
 
-// NewClient returns a client that still needs its Links, and the Lock that is opened on them.
-func NewClient(id int) *Client {
-	return &Client{id: id, cancel: func() {}, ended: make(chan struct{})}
+// NewClient returns the next client of an instance, which may still need its Lock and Links.
+func NewClient(id int, in *Instance) *Client {
+	return &Client{
+		Instance: in, id: id, thread: int(in.users.Add(1)) - 1, Close: sync.OnceValue(in.leave),
+		cancel: func() {}, ended: make(chan struct{}), lost: make(chan struct{}, 1),
+	}
 }
 
 func (c *Client) join(w *Workload) {
-	c.w = w
-	if reporter, ok := c.Lock.(lock.LossReporter); ok {
-		reporter.OnLoss(func(key string) { c.record(history.Event{Type: history.Info, F: history.Lost, Key: key}) })
+	if c.w, c.lock, c.features = w, c.Lock, lock.AbilitiesOf(c.Lock).Features; c.thread > 0 {
+		c.lock = c.Lock.(lock.Threaded).Thread(c.thread)
+	}
+	if reporter, ok := c.lock.(lock.LossReporter); ok {
+		reporter.OnLoss(func(string) {
+			c.record(history.Event{Type: history.Info, F: history.Lost, Key: key})
+			select {
+			case c.lost <- struct{}{}:
+			default:
+			}
+		})
 	}
 }
 
 // lastWord shows, as the client ends, that it has believed in its hold until now. The caller holds c.mu.
 func (c *Client) lastWord() {
-	if c.holding.Load() && !c.dead {
+	if c.depth.Load() > 0 && !c.dead {
 		c.w.recorder.Record(history.Event{Process: c.id, Type: history.Info, F: history.Alive, Key: key})
 	}
 }
 
-// Close closes the lock, once.
-func (c *Client) Close() {
-	c.closeOnce.Do(func() {
-		if closer, ok := c.Lock.(io.Closer); ok {
-			_ = closer.Close() // its links may well be broken
-		}
-	})
+func (c *Client) doing(what string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.unfinished = what
+}
+
+func (c *Client) abort(err error) {
+	c.err = cmp.Or(c.err, err)
+	c.cancel()
 }
 
 // record reports false, and records nothing, once the client has ended.
@@ -79,7 +100,11 @@ func (c *Client) record(e history.Event) bool {
 	if c.dead || c.done {
 		return false
 	}
-	e.Process = c.id
+	if e.Process = c.id; e.Type == history.Invoke {
+		c.pending = &e
+	} else if c.pending != nil && e.F == c.pending.F {
+		c.pending = nil
+	}
 	c.w.recorder.Record(e)
 	return true
 }
@@ -91,7 +116,11 @@ func (c *Client) operate(ctx context.Context, e history.Event, call func(result 
 		return history.Info
 	}
 	result := e
-	switch err := call(&result); {
+	err := call(&result)
+	if c.lastErr = err; errors.Is(err, lock.ErrBroken) {
+		c.abort(err)
+	}
+	switch {
 	case ctx.Err() != nil: // the links are being cut, so even an ok may be the doing of that
 		e.Type, e.Error = history.Info, context.Cause(ctx).Error()
 	case errors.Is(err, lock.ErrRefused):
@@ -108,6 +137,16 @@ func (c *Client) operate(ctx context.Context, e history.Event, call func(result 
 func (c *Client) announce(ctx context.Context, e faults.Event) {
 	if e.Client = c.id; ctx.Err() == nil {
 		c.w.board.Announce(e)
+	}
+}
+
+// leads reports whether the other clients are still waiting for this one's first try.
+func (c *Client) leads() bool {
+	select {
+	case <-c.w.lead:
+		return false
+	default:
+		return c.id == 0
 	}
 }
 
@@ -132,7 +171,11 @@ func (c *Client) run(ctx context.Context) (err error) {
 			err = fmt.Errorf("client %d panicked: %v", c.id, p)
 		}
 	}()
-	defer c.Close()
+	defer func() {
+		if closeErr := c.Close(); err == nil {
+			err = closeErr
+		}
+	}()
 	defer func() {
 		c.awake()
 		defer c.mu.Unlock()
@@ -144,37 +187,22 @@ func (c *Client) run(ctx context.Context) (err error) {
 	}()
 
 	if c.id != 0 {
-		c.unfinished = "waiting for client 0's first try"
+		c.doing("waiting for client 0's first try")
 		sleepUntil(ctx, c.w.lead)
 	}
-	for round := 0; round < c.w.spec.Rounds && ctx.Err() == nil; round++ {
+	for round := 0; round == 0 || round < c.w.spec.Rounds && ctx.Err() == nil; round++ {
 		c.round(ctx)
 	}
 	return c.err
 }
 
-// round takes the steps in order. After one that fails, it skips all but the release of what it holds, as a finally would.
-func (c *Client) round(ctx context.Context) {
-	failed := false
-	for _, step := range c.w.spec.StepsFor(c.id) {
-		if ctx.Err() != nil {
-			return
-		}
-		if failed && (step.Do != scenario.Release || !c.holding.Load()) {
-			continue
-		}
-		c.unfinished = "in its " + step.Do
-		c.announce(ctx, faults.Event{Before: step.Do})
-		c.step.Store(step.Do)
-		ok := steps[step.Do](c, ctx, step)
-		c.step.Store("")
-		if ok || step.Do != scenario.Acquire {
-			c.announce(ctx, faults.Event{After: step.Do})
-		}
-		if step.Do == scenario.Acquire {
-			c.follow()
-		}
-		failed = failed || !ok
-		c.w.steps.Add(1)
+// abandon ends the record of a client whose lock has not returned.
+func (c *Client) abandon() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.pending; e != nil && !c.dead && !c.done {
+		e.Type, e.Error = history.Info, "the run ended, and the call had not returned"
+		c.w.recorder.Record(*e)
 	}
+	c.done = true
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Kill stops the client as a crash would: it records nothing more, and its lock gets no chance to tidy up.
-func (c *Client) Kill(context.Context) (string, error) {
+func (c *Client) Kill(ctx context.Context) (string, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.dead || c.done {
@@ -16,35 +16,39 @@ func (c *Client) Kill(context.Context) (string, error) {
 	}
 	c.lastWord()
 	c.dead = true
-	c.sever()
-	c.cancel()
-	return fmt.Sprintf("client %d has stopped, and its connections are closed", c.id), nil
+	defer c.cancel()
+	return fmt.Sprintf("client %d has stopped, and its connections are closed", c.id), c.sever(ctx)
 }
 
-// Pause holds the client's steps, and its links, which is all that its lock's background work can be seen by.
-func (c *Client) Pause(context.Context) (string, error) {
+// Pause holds the client's steps, and its lock's background work.
+func (c *Client) Pause(ctx context.Context) (proof string, err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.dead || c.done || c.frozen != nil {
 		return "", fmt.Errorf("%w: client %d had already ended or paused", faults.ErrNoEffect, c.id)
 	}
 	c.frozen = make(chan struct{})
-	for _, l := range c.Links {
-		c.thaw = append(c.thaw, l.Add(faults.Both, &faults.Rule{Hold: true}))
-	}
-	return fmt.Sprintf("client %d takes no step, and its links are held", c.id), nil
+	c.thaw, proof, err = c.freeze(ctx)
+	return fmt.Sprintf("client %d takes no step, and %s", c.id, proof), err
 }
 
 // Resume ends a pause.
 func (c *Client) Resume(context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for _, lift := range c.thaw {
-		lift()
-	}
 	close(c.frozen)
-	c.frozen, c.thaw = nil, nil
-	return nil
+	c.frozen = nil
+	return c.thaw()
+}
+
+// Cancel ends the context of the acquire that the client is in.
+func (c *Client) Cancel() (string, error) {
+	withdraw := c.withdraw.Load()
+	if withdraw == nil {
+		return "", fmt.Errorf("%w: client %d was not acquiring", faults.ErrNoEffect, c.id)
+	}
+	(*withdraw)()
+	return fmt.Sprintf("client %d has withdrawn its acquire", c.id), nil
 }
 
 // Condition says what faults have done to the client itself.
@@ -58,13 +62,14 @@ func (c *Client) Condition() (dead, paused bool) {
 func (c *Client) Holding() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.holding.Load() && !c.dead && !c.done
+	return c.depth.Load() > 0 && !c.dead && !c.done
 }
 
-// Step is the step that the client is in, or "".
-func (c *Client) Step() string {
-	step, _ := c.step.Load().(string)
-	return step
+// Step returns the kind of step that the client is in, and the name of the last named one that it began. Either may be "".
+func (c *Client) Step() (kind, name string) {
+	kind, _ = c.step.Load().(string)
+	name, _ = c.named.Load().(string)
+	return kind, name
 }
 
 // awake waits out a pause, and returns with c.mu held.
@@ -78,11 +83,5 @@ func (c *Client) awake() {
 			c.mu.Lock()
 			return
 		}
-	}
-}
-
-func (c *Client) sever() {
-	for _, l := range c.Links {
-		l.Sever()
 	}
 }

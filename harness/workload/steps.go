@@ -1,20 +1,18 @@
 package workload
 
 import (
+	"cmp"
 	"context"
-	"math/rand/v2"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/faults"
-	"github.com/chaoslock/chaoslock/harness/lock"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
-// noLimit is the wait of an acquire that has no `for`. The run's patience ends it long before.
-const noLimit = 7 * 24 * time.Hour
-
-// steps holds what each step does. It reports whether the round should go on.
+// steps holds what each step does. It reports whether it succeeded.
 var steps = map[string]func(*Client, context.Context, scenario.Step) bool{
 	scenario.Acquire: (*Client).acquire,
 	scenario.Read:    (*Client).read,
@@ -22,51 +20,59 @@ var steps = map[string]func(*Client, context.Context, scenario.Step) bool{
 	scenario.Write:   (*Client).write,
 	scenario.Extend:  (*Client).extend,
 	scenario.Release: (*Client).release,
+	scenario.Keep:    (*Client).keep,
 	scenario.Wait:    (*Client).wait,
 }
 
-// acquire records each try as an operation of its own, so that a lease counts from the try that won it.
-func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
-	c.unfinished = "waiting for the lock"
-	deadline := time.Now().Add(noLimit)
-	if step.For != nil {
-		deadline = time.Now().Add(*step.For)
+// round takes the steps in order. After one that fails, it skips all but the release of what it holds, as a finally would.
+func (c *Client) round(ctx context.Context) {
+	failed := false
+	for _, step := range c.w.spec.StepsFor(c.id) {
+		if step.Do == scenario.Acquire {
+			c.holds = append(c.holds, hold{})
+		}
+		if skip := step.Do == scenario.Release && c.newest() == nil || step.Do != scenario.Release && failed; !skip && ctx.Err() == nil {
+			failed = !c.take(ctx, step) && c.fail(ctx, step) || failed
+		}
+		if step.Do == scenario.Release {
+			c.holds = c.holds[:len(c.holds)-1]
+		}
+		if step.Name != "" {
+			c.announce(c.w.ctx, faults.Event{After: step.Name})
+		}
 	}
-	for {
-		c.announce(ctx, faults.Event{Before: scenario.Try})
-		granted := history.OK == c.operate(ctx, history.Event{F: history.Acquire}, func(result *history.Event) error {
-			grant, err := c.Lock.Acquire(ctx, lock.Request{Key: key, Wait: max(time.Until(deadline), 0)})
-			c.token, result.Token, result.ValidUntil = grant.Token, grant.Token, grant.ValidUntil
-			return err
-		})
-		if c.holding.Store(granted); granted && c.token == 0 && c.w.spec.Fencing {
-			c.err = ErrNoToken
-			c.cancel()
-		}
-		c.announce(ctx, faults.Event{After: scenario.Try})
-		if granted || ctx.Err() != nil || time.Now().After(deadline) {
-			return granted
-		}
+}
+
+func (c *Client) take(ctx context.Context, step scenario.Step) bool {
+	c.doing("in its " + step.Do)
+	if c.lastErr = nil; step.Name != "" {
+		c.named.Store(step.Name)
+		c.announce(ctx, faults.Event{Before: step.Name})
+	}
+	c.announce(ctx, faults.Event{Before: step.Do})
+	c.step.Store(step.Do)
+	ok := steps[step.Do](c, ctx, step)
+	c.step.Store("")
+	if ok || step.Do != scenario.Acquire {
+		c.announce(ctx, faults.Event{After: step.Do})
+	}
+	if step.Do == scenario.Acquire {
 		c.follow()
-		// The pauses differ, so that clients that backed off together do not meet again.
-		sleepUntil(ctx, time.After(min(c.w.retry/2+rand.N(c.w.retry/2+1), time.Until(deadline))))
 	}
+	c.w.steps.Add(1)
+	return ok
 }
 
-func (c *Client) extend(ctx context.Context, _ scenario.Step) bool {
-	return history.OK == c.operate(ctx, history.Event{F: history.Extend}, func(result *history.Event) error {
-		grant, err := c.Lock.(lock.Extender).Extend(ctx, key)
-		result.ValidUntil = grant.ValidUntil
-		return err
-	})
-}
-
-func (c *Client) release(ctx context.Context, _ scenario.Step) bool {
-	c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error {
-		c.holding.Store(false)
-		return c.Lock.Release(ctx, key)
-	})
-	return true
+// fail reports whether the rest of the round is to be skipped.
+func (c *Client) fail(ctx context.Context, step scenario.Step) bool {
+	if step.Else == scenario.Doubt && ctx.Err() == nil {
+		text := fmt.Sprintf("client %d's %s failed", c.id, strings.TrimSpace(step.Name+" "+step.Do))
+		if c.lastErr != nil {
+			text += ": " + c.lastErr.Error()
+		}
+		c.w.noteFailure(step.Name, text)
+	}
+	return cmp.Or(step.Else, scenario.Skip) == scenario.Skip
 }
 
 // read ends the round if the item is sold out.
@@ -92,15 +98,28 @@ func (c *Client) call(ctx context.Context, step scenario.Step) bool {
 	})
 }
 
+// wait fails if it has an event to wait for, and its time is over first.
 func (c *Client) wait(ctx context.Context, step scenario.Step) bool {
-	c.follow()
-	if step.Until == nil {
-		sleepUntil(ctx, time.After(*step.For))
-	} else {
-		c.unfinished = "waiting for " + step.Until.String()
-		sleepUntil(ctx, c.w.events[step.Until])
+	until, over := c.waitsFor(step)
+	select {
+	case <-until:
+	case <-ctx.Done():
+	case <-over:
+		return until == nil
 	}
 	return true
+}
+
+// waitsFor returns the two things that can end a wait or a keep. One may be nil.
+func (c *Client) waitsFor(step scenario.Step) (until <-chan struct{}, over <-chan time.Time) {
+	c.follow()
+	if step.For != nil {
+		over = time.After(*step.For)
+	}
+	if step.Until != nil {
+		c.doing("waiting for " + step.Until.String())
+	}
+	return c.w.events[step.Until], over
 }
 
 func sleepUntil[T time.Time | struct{}](ctx context.Context, wake <-chan T) {

@@ -3,22 +3,26 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness/lock"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
 const (
+	// key is the one in the history.
 	key = "sku:1"
 	// stopGrace is how long a lock has to return once its context has ended and its links are cut.
-	stopGrace = 5 * time.Second
+	stopGrace = 2 * time.Second
 )
 
 // ErrNoToken ends a run whose resource checks fencing tokens, and whose lock gives none.
@@ -35,6 +39,12 @@ type Workload struct {
 	downstream *Downstream
 	stock      *stock
 
+	// key is the one that the lock is given.
+	key   string
+	lease time.Duration
+	fair  bool
+	// ctx is the run's, which outlives a client that is killed.
+	ctx context.Context
 	// retry is the pause between tries at the lock.
 	retry time.Duration
 	// events holds a channel for each wait's trigger.
@@ -44,12 +54,27 @@ type Workload struct {
 	closeLead func()
 	// steps counts finished steps, as the sign of progress.
 	steps atomic.Int64
+
+	mu      sync.Mutex
+	outcome Outcome
+}
+
+// Outcome is what the history does not spell out.
+type Outcome struct {
+	// Failed names the steps that failed, of those with `else: doubt`.
+	Failed []string
+	// Granted says that someone got the lock, and Validity and Token that a grant came with one.
+	Granted, Validity, Token bool
+	// Hung is a driver that left a request unanswered.
+	Hung error
 }
 
 // New prepares a scaled scenario's workload. Call it before anything is announced on the board.
-func New(s scenario.Scenario, clients []*Client, downstream *Downstream, board *faults.Board, recorder *history.Recorder) *Workload {
+// The lock is given its keys with the prefix, which keeps apart trials that share servers.
+func New(s scenario.Scenario, prefix string, clients []*Client, downstream *Downstream, board *faults.Board, recorder *history.Recorder) *Workload {
 	w := &Workload{
 		spec: s.Workload, clients: clients, recorder: recorder, board: board, downstream: downstream,
+		key: prefix + key, lease: s.Lock.Lease, fair: s.Lock.Fair,
 		stock: &stock{left: s.Workload.Stock, fencing: s.Workload.Fencing},
 		// Often enough to find any opening, but not so often that a crowd's polling swamps the host.
 		retry:  max(min(s.Lock.Lease/20, s.Margin()/5), time.Duration(len(clients))*500*time.Microsecond),
@@ -72,16 +97,17 @@ func New(s scenario.Scenario, clients []*Client, downstream *Downstream, board *
 }
 
 // Run returns when every client is done, when ctx ends, or when no step has finished for as long as patience.
-// It closes the clients, and ends the history with a read of the stock. An error is ErrNoToken, or a lock that panicked or hung.
-func (w *Workload) Run(ctx context.Context, patience time.Duration) error {
+// It closes the clients, and ends the history with a read of the stock. An error is ErrNoToken, a lock that panicked, or a driver that failed.
+func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	w.ctx = ctx
 	results := make(chan error, len(w.clients))
 	for _, c := range w.clients {
 		go func() { results <- c.run(ctx) }()
 	}
 
-	var errs []error
+	var failure error
 	const looks = 20
 	look := time.NewTicker(patience / looks)
 	defer look.Stop()
@@ -90,8 +116,10 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) error {
 	for running := len(w.clients); running > 0; {
 		select {
 		case err := <-results:
-			if running--; err != nil {
-				errs = append(errs, err)
+			if running--; errors.Is(err, lock.ErrHung) {
+				w.outcome.Hung = cmp.Or(w.outcome.Hung, err)
+			} else if err != nil {
+				failure = cmp.Or(failure, err)
 				stop(err)
 			}
 		case <-look.C:
@@ -103,27 +131,52 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) error {
 		case <-stopping:
 			stopping, gaveUp = nil, time.After(stopGrace)
 			for _, c := range w.clients {
-				c.sever() // not every client library gives up a read when its context ends
+				_ = c.sever(context.WithoutCancel(ctx)) // not every client library gives up a read when its context ends
 			}
 		case <-gaveUp:
-			return fmt.Errorf("the lock ignores its context: %d of its calls had not returned %v after the run ended", running, stopGrace)
+			for _, c := range w.clients {
+				c.abandon()
+				go c.Close() //nolint:errcheck // it may free the call, or block as that does
+			}
+			running = 0
 		}
 	}
 	w.noteUnfinished()
 	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.Invoke, F: history.Read, Key: key})
 	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.OK, F: history.Read, Key: key, Value: new(w.stock.audit())})
-	return errors.Join(errs...)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.outcome, failure
+}
+
+func (w *Workload) noteGrant(g lock.Grant) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	o := &w.outcome
+	o.Granted, o.Validity, o.Token = true, o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0
+}
+
+func (w *Workload) noteFailure(step, text string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.Contains(w.outcome.Failed, step) {
+		w.outcome.Failed = append(w.outcome.Failed, step)
+		w.recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: text})
+	}
 }
 
 func (w *Workload) noteUnfinished() {
 	const most = 3
 	n := 0
 	for _, c := range w.clients {
-		if c.unfinished == "" {
+		c.mu.Lock()
+		unfinished := c.unfinished
+		c.mu.Unlock()
+		if unfinished == "" {
 			continue
 		}
 		if n++; n <= most {
-			w.recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: fmt.Sprintf("client %d was still %s when the run ended", c.id, c.unfinished)})
+			w.recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: fmt.Sprintf("client %d was still %s when the run ended", c.id, unfinished)})
 		}
 	}
 	if n > most {

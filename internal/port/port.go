@@ -1,15 +1,17 @@
-package cluster
+// Package port keeps a TCP port for its owner while nothing listens on it.
+package port
 
 import (
 	"fmt"
 	"syscall"
 )
 
-// port is a TCP port kept for one server, so that no other run can be given it before the server starts or while it is dead.
+// Port is kept for one listener, so that nobody else can be given it before that starts or while it is closed.
 // The keeper is a socket that is bound but never listens, which a server that sets SO_REUSEADDR may bind beside.
-type port struct{ number, fd int }
+type Port struct{ Number, fd int }
 
-func reservePort() (*port, error) {
+// Reserve picks a free port.
+func Reserve() (*Port, error) {
 	syscall.ForkLock.RLock() // no child may inherit the socket
 	fd, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
 	if err == nil {
@@ -29,7 +31,8 @@ func reservePort() (*port, error) {
 		_ = syscall.Close(fd)
 		return nil, fmt.Errorf("reserving a port: %w", err)
 	}
-	return &port{addr.(*syscall.SockaddrInet4).Port, fd}, nil
+	return &Port{addr.(*syscall.SockaddrInet4).Port, fd}, nil
 }
 
-func (p *port) release() { _ = syscall.Close(p.fd) }
+// Release gives the port up. Call it once.
+func (p *Port) Release() { _ = syscall.Close(p.fd) }

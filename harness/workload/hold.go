@@ -1,0 +1,170 @@
+package workload
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/chaoslock/chaoslock/checkers/history"
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+)
+
+// noLimit is the wait of an acquire that has no `for`. The run's patience ends it long before.
+const noLimit = 7 * 24 * time.Hour
+
+// hold is an acquire step whose release step has yet to come.
+type hold struct {
+	granted bool
+	// vouched is when the lock's word runs out, unless it renews.
+	vouched time.Time
+}
+
+// newest returns the hold that an extend, keep or release is for, or nil if its acquire failed.
+func (c *Client) newest() *hold {
+	if h := &c.holds[len(c.holds)-1]; h.granted {
+		return h
+	}
+	return nil
+}
+
+// acquire records each try as an operation of its own, so that a lease counts from the try that won it.
+func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
+	c.doing("waiting for the lock")
+	deadline := time.Now().Add(noLimit)
+	if step.For != nil {
+		deadline = time.Now().Add(*step.For)
+	}
+	// The context outlives a grant, since a lock may tie its renewal to it.
+	wanted, withdraw := context.WithCancel(ctx)
+	c.withdraw.Store(&withdraw)
+	defer c.withdraw.Store(nil)
+	for {
+		r := lock.Request{Key: c.w.key, Wait: max(time.Until(deadline), 0), Shared: step.Shared}
+		if step.Every > 0 {
+			r.Wait = 0
+		} else if c.leads() { // the lock is free, so a driver that is silent for much longer hangs
+			r.Wait = min(r.Wait, c.w.lease)
+		}
+		if c.try(ctx, wanted, r) {
+			return true
+		}
+		if wanted.Err() != nil || time.Now().After(deadline) {
+			withdraw()
+			return false
+		}
+		c.follow()
+		// The pauses differ, so that clients that backed off together do not meet again.
+		pause := max(step.Every, c.w.retry)
+		if sleepUntil(wanted, time.After(min(pause/2+rand.N(pause/2+1), time.Until(deadline)))); wanted.Err() != nil {
+			return false
+		}
+	}
+}
+
+func (c *Client) try(ctx, wanted context.Context, r lock.Request) bool {
+	c.announce(ctx, faults.Event{Before: scenario.Try})
+	h := &c.holds[len(c.holds)-1]
+	var grant lock.Grant
+	h.granted = history.OK == c.operate(ctx, history.Event{F: history.Acquire, Shared: r.Shared}, func(result *history.Event) (err error) {
+		defer c.watchQueue(r)()
+		called := time.Now()
+		grant, err = c.lock.Acquire(wanted, r)
+		c.token, result.Token, result.ValidUntil, h.vouched = grant.Token, grant.Token, grant.ValidUntil, c.vouched(called, grant)
+		return err
+	})
+	switch {
+	case h.granted && c.token == 0 && c.w.spec.Fencing:
+		c.abort(ErrNoToken)
+	case h.granted:
+		c.depth.Add(1)
+		c.w.noteGrant(grant)
+		select {
+		case <-c.lost: // it spoke of an earlier hold
+		default:
+		}
+	case c.features.Cleanup && c.depth.Load() == 0:
+		c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error { return c.lock.Release(ctx, c.w.key) })
+	}
+	c.announce(ctx, faults.Event{After: scenario.Try})
+	return h.granted
+}
+
+func (c *Client) vouched(called time.Time, grant lock.Grant) time.Time {
+	if grant.ValidUntil.IsZero() {
+		return called.Add(c.w.lease)
+	}
+	return grant.ValidUntil
+}
+
+// watchQueue records a waiter as queued once it has waited for a tenth of a lease, and its server has answered it.
+func (c *Client) watchQueue(r lock.Request) (stop func()) {
+	if !c.w.fair || r.Wait == 0 {
+		return func() {}
+	}
+	called, quiet := time.Now(), c.w.lease/10
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		for sleepUntil(ctx, time.After(quiet)); ctx.Err() == nil; sleepUntil(ctx, time.After(quiet/2)) {
+			answered := func(l *faults.Link) bool { return l.LastReply().After(called) }
+			if len(c.Links) == 0 || slices.ContainsFunc(c.Links, answered) {
+				c.record(history.Event{Type: history.Info, F: history.Queued, Key: key})
+				return
+			}
+		}
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}
+
+func (c *Client) extend(ctx context.Context, _ scenario.Step) bool {
+	h := c.newest()
+	return h != nil && history.OK == c.operate(ctx, history.Event{F: history.Extend}, func(result *history.Event) error {
+		called := time.Now()
+		grant, err := c.lock.(lock.Extender).Extend(ctx, c.w.key)
+		if result.ValidUntil = grant.ValidUntil; err == nil {
+			h.vouched = c.vouched(called, grant)
+		}
+		return err
+	})
+}
+
+// keep holds on as a careful holder would. It fails, and so lets go, if the lock stops vouching for it first.
+func (c *Client) keep(ctx context.Context, step scenario.Step) bool {
+	h := c.newest()
+	if h == nil {
+		return false
+	}
+	var expiring <-chan time.Time
+	if !c.features.Renews {
+		expiring = time.After(time.Until(h.vouched) - c.w.lease/10)
+	}
+	until, over := c.waitsFor(step)
+	select {
+	case <-expiring:
+		c.lastErr = errors.New("its lease was about to run out")
+	case <-c.lost:
+		c.lastErr = errors.New("it was told that the lock was lost")
+	case <-ctx.Done():
+	case <-until:
+		return true
+	case <-over:
+		return true
+	}
+	return false
+}
+
+func (c *Client) release(ctx context.Context, _ scenario.Step) bool {
+	c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error {
+		c.depth.Add(-1)
+		return c.lock.Release(ctx, c.w.key)
+	})
+	return true
+}
