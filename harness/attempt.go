@@ -59,7 +59,7 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 	}
 	stall, err = t.run(ctx, u.folder.Path(result.HistoryFile))
 	u.result.TimeScale = t.scale
-	u.seen = Observation{Abilities: t.can, Validity: t.outcome.Validity, Token: t.outcome.Token, Failed: t.outcome.Failed, Messages: t.trace.list()}
+	u.seen = Observation{Abilities: t.can, Outcome: t.outcome, Void: stall != "", Messages: t.trace.list()}
 	if t.Lock.Lease > u.Lock.Lease {
 		u.note(fmt.Sprintf("the lock used a lease of %v, which is longer than the scenario's", t.Lock.Lease))
 	}

@@ -37,19 +37,11 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 	if p.topology, err = p.topology.Sized(s.Nodes); err != nil {
 		return p, s.ErrorAt("nodes", err)
 	}
-	names := make([]string, len(r.Locks))
-	for i, k := range r.Locks {
-		names[i] = k.Name
+	if p.kind, err = FindLock(r.Locks, s.Lock.Kind); err == nil {
+		err = RunsOn(p.kind, s.Topology)
 	}
-	i := slices.Index(names, s.Lock.Kind)
-	if i < 0 && s.Lock.Kind == driver.Name {
-		return p, s.ErrorAt("lock.kind", errors.New("the lock is a driver's; give its command after --"))
-	} else if i < 0 {
-		return p, s.ErrorAt("lock.kind", suggest.Unknown("lock", s.Lock.Kind, names))
-	}
-	if p.kind = r.Locks[i]; p.kind.Topologies != nil && !slices.Contains(p.kind.Topologies, s.Topology) {
-		return p, s.ErrorAt("lock.kind", fmt.Errorf("%s does not run on the topology %s; it needs %s",
-			s.Lock.Kind, s.Topology, strings.Join(p.kind.Topologies, " or ")))
+	if err != nil {
+		return p, s.ErrorAt("lock.kind", err)
 	}
 	if err := s.Validate(); err != nil {
 		return p, err
@@ -60,6 +52,28 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 		}
 	}
 	return p, p.checkMessages()
+}
+
+// FindLock returns the lock of that name, or an error that suggests one.
+func FindLock(locks []lock.Kind, name string) (lock.Kind, error) {
+	names := make([]string, len(locks))
+	for i, k := range locks {
+		if names[i] = k.Name; k.Name == name {
+			return k, nil
+		}
+	}
+	if name == driver.Name {
+		return lock.Kind{}, errors.New("the lock is a driver's; give its command after --")
+	}
+	return lock.Kind{}, suggest.Unknown("lock", name, names)
+}
+
+// RunsOn returns an error unless the lock suits the topology.
+func RunsOn(k lock.Kind, topology string) error {
+	if k.Topologies == nil || slices.Contains(k.Topologies, topology) {
+		return nil
+	}
+	return fmt.Errorf("%s does not run on the topology %s; it needs %s", k.Name, topology, strings.Join(k.Topologies, " or "))
 }
 
 // targets gives what the topology and the workload offer to a fault. Of the clients it has one, and those that f names.

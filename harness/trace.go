@@ -7,6 +7,7 @@ import (
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/faults/wire"
 	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/harness/workload"
 )
 
 // maxTrace bounds the messages that are listed for one trial.
@@ -15,10 +16,9 @@ const maxTrace = 10_000
 // Observation is what a trial showed of its lock, besides the verdict.
 type Observation struct {
 	lock.Abilities
-	// Validity and Token say that a grant came with one.
-	Validity, Token bool
-	// Failed names the steps that failed, of those with `else: doubt`.
-	Failed []string
+	workload.Outcome
+	// Void says that the host did not keep up, so that nothing can be concluded.
+	Void bool
 	// Messages are in the order in which they reached the gates.
 	Messages []Message
 }

@@ -64,7 +64,7 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 	stall = t.judgeTiming(longestStall(), nemesis.Finish())
 
 	// After a fault, a call that never returns may be the lock's own doing. Without one, it is the driver's.
-	if hung := t.outcome.Hung; hung != nil && (len(t.Faults) == 0 || !t.outcome.Granted) {
+	if hung := t.outcome.Hung; hung != nil && (len(t.Faults) == 0 || !t.outcome.Granted()) {
 		err = cmp.Or(err, hung)
 	} else if hung != nil {
 		recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: hung.Error()})

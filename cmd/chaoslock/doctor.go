@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -39,15 +38,14 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *doctorFlags) run(cmd *cobra.Command, names []string) (err error) {
+func (f *doctorFlags) run(cmd *cobra.Command, names []string) error {
 	if len(names) == 0 {
 		names = cluster.TopologyNames()
 	}
-	pool, err := f.pool(cmd)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, failed(pool.Close())) }()
+	return f.withPool(cmd, func(pool *cluster.Pool) error { return f.examine(cmd, pool, names) })
+}
+
+func (f *doctorFlags) examine(cmd *cobra.Command, pool *cluster.Pool, names []string) error {
 	runtimes := cluster.Runtimes()
 	if f.chosen() != cluster.Auto {
 		runtimes = []cluster.Runtime{f.chosen()}

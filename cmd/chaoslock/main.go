@@ -58,14 +58,14 @@ func execute() int {
 		Short: "Put a distributed lock through faults on real servers, and check what its clients saw",
 		Long: `chaoslock puts a distributed lock through faults on real servers, and checks what its clients saw.
 
-Exit status: 0 safe or as expected; 1 a violation or an unmet expectation;
+Exit status: 0 safe or as expected; 1 a violation, a defect or an unmet expectation;
 2 bad input; 3 no verdict (inconclusive, or the environment failed).`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(listCommand(), showCommand(), runCommand(), checkCommand(), doctorCommand(), cleanCommand())
+	root.AddCommand(listCommand(), showCommand(), runCommand(), verifyCommand(), checkCommand(), doctorCommand(), cleanCommand())
 
 	err := root.ExecuteContext(ctx)
 	if err == nil {

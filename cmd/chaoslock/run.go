@@ -14,6 +14,8 @@ import (
 
 	"github.com/chaoslock/chaoslock/checkers"
 	"github.com/chaoslock/chaoslock/harness"
+	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/lock"
 	"github.com/chaoslock/chaoslock/harness/report"
 	"github.com/chaoslock/chaoslock/harness/result"
 	"github.com/chaoslock/chaoslock/harness/scenario"
@@ -33,11 +35,12 @@ type runFlags struct {
 func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
-		Use:   "run NAME|FILE...",
+		Use:   "run NAME|FILE... [-- COMMAND...]",
 		Short: "Run scenarios on real servers, and check their histories",
 		Example: `  chaoslock run lease-expiry
   chaoslock run lease-expiry --set lock.kind=redis-watchdog --set 'expect=[]'
-  chaoslock run incident.yaml --repeat 20 --json`,
+  chaoslock run incident.yaml --repeat 20 --json
+  chaoslock run incident.yaml -- python3 driver.py`,
 		RunE: f.run,
 	}
 	f.add(cmd)
@@ -46,12 +49,16 @@ func runCommand() *cobra.Command {
 	flags.StringArrayVar(&f.sets, "set", nil, "change a field, given as `PATH=VALUE`, such as lock.lease=120s or faults.0.by=5s")
 	flags.IntVar(&f.repeat, "repeat", 1, "run each scenario `N` times")
 	flags.Float64Var(&f.timeScale, "time-scale", 0, "divide durations by at most `N`; 1 is real time (default: as much as keeps the outcome)")
-	flags.StringVar(&f.out, "out", "chaoslock-runs", "save each run in a folder under `DIR`")
+	addOut(cmd, &f.out)
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each trial")
 	return cmd
 }
 
-func (f *runFlags) run(cmd *cobra.Command, args []string) (err error) {
+func (f *runFlags) run(cmd *cobra.Command, args []string) error {
+	args, kind, err := splitDriver(cmd, args)
+	if err != nil {
+		return err
+	}
 	if f.all {
 		args = append(suites.Names(), args...)
 	}
@@ -62,33 +69,24 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return fmt.Errorf("--repeat is %d, and must be at least 1", f.repeat)
 	case cmd.Flags().Changed("time-scale") && (f.timeScale < 1 || math.IsNaN(f.timeScale)):
 		return fmt.Errorf("--time-scale is %v, and must be at least 1, which is real time", f.timeScale)
-	case f.out == "":
-		return errors.New("--out is empty; name a folder")
 	}
-	pool, err := f.pool(cmd)
-	if err != nil {
-		return err
+	kinds, sets := locks.All(), f.sets
+	if kind != nil {
+		kinds, sets = []lock.Kind{*kind}, append([]string{"lock.kind=" + kind.Name}, sets...)
 	}
-	defer func() {
-		if closeErr := pool.Close(); closeErr != nil {
-			progress(cmd).Error(closeErr.Error())
-			if err == nil {
-				err = exit{status: statusNoVerdict}
+	return f.withPool(cmd, func(pool *cluster.Pool) error {
+		runner := &harness.Runner{Locks: kinds, Pool: pool, Out: f.out, TimeScale: f.timeScale, Logger: progress(cmd)}
+		scenarios := make([]scenario.Scenario, len(args))
+		for i, arg := range args {
+			if scenarios[i], err = load(arg, sets); err == nil {
+				err = runner.Validate(scenarios[i])
+			}
+			if err != nil {
+				return err
 			}
 		}
-	}()
-	runner := &harness.Runner{Locks: locks.All(), Pool: pool, Out: f.out, TimeScale: f.timeScale, Logger: progress(cmd)}
-
-	scenarios := make([]scenario.Scenario, len(args))
-	for i, arg := range args {
-		if scenarios[i], err = load(arg, f.sets); err == nil {
-			err = runner.Validate(scenarios[i])
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return f.runAll(cmd.Context(), cmd.OutOrStdout(), runner, scenarios)
+		return f.runAll(cmd.Context(), cmd.OutOrStdout(), runner, scenarios)
+	})
 }
 
 // load takes a built-in scenario's name for that scenario, and anything else that looks like a path for a file.

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -26,8 +28,29 @@ func (f *serverFlags) add(cmd *cobra.Command) {
 
 func (f *serverFlags) chosen() cluster.Runtime { return cluster.Runtime(strings.ToLower(f.runtime)) }
 
-func (f *serverFlags) pool(cmd *cobra.Command) (*cluster.Pool, error) {
-	return cluster.NewPool(cluster.Options{Runtime: f.chosen(), Images: f.images, Logger: progress(cmd)})
+// withPool calls use with a pool, which it then closes. If that fails, so does a command that would have passed.
+func (f *serverFlags) withPool(cmd *cobra.Command, use func(*cluster.Pool) error) (err error) {
+	pool, err := cluster.NewPool(cluster.Options{Runtime: f.chosen(), Images: f.images, Logger: progress(cmd)})
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if closeErr := pool.Close(); closeErr != nil {
+			progress(cmd).Error(closeErr.Error())
+			err = cmp.Or(err, error(exit{status: statusNoVerdict}))
+		}
+	}()
+	return use(pool)
+}
+
+func addOut(cmd *cobra.Command, out *string) {
+	cmd.Flags().StringVar(out, "out", "chaoslock-runs", "save each run in a folder under `DIR`")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if *out == "" {
+			return errors.New("--out is empty; name a folder")
+		}
+		return nil
+	}
 }
 
 // progress logs to stderr, in plain lines.

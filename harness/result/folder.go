@@ -51,12 +51,17 @@ func (f Folder) Write(name string, data []byte) error {
 }
 
 // Save writes result.json.
-func (f Folder) Save(r Result) error {
-	data, err := json.MarshalIndent(r, "", "  ")
+func (f Folder) Save(r Result) error { return save(f, ResultFile, r) }
+
+// SaveVerification writes verify.json.
+func (f Folder) SaveVerification(v Verification) error { return save(f, VerificationFile, v) }
+
+func save[T Result | Verification](f Folder, name string, content T) error {
+	data, err := json.MarshalIndent(content, "", "  ")
 	if err != nil {
 		return err
 	}
-	return f.Write(ResultFile, append(data, '\n'))
+	return f.Write(name, append(data, '\n'))
 }
 
 // Load reads result.json.

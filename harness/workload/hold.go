@@ -136,7 +136,7 @@ func (c *Client) extend(ctx context.Context, _ scenario.Step) bool {
 	})
 }
 
-// keep holds on as a careful holder would. It fails, and so lets go, if the lock stops vouching for it first.
+// keep holds on as a careful holder would. It fails as a wait does, or as soon as the lock stops vouching for it.
 func (c *Client) keep(ctx context.Context, step scenario.Step) bool {
 	h := c.newest()
 	if h == nil {
@@ -156,7 +156,7 @@ func (c *Client) keep(ctx context.Context, step scenario.Step) bool {
 	case <-until:
 		return true
 	case <-over:
-		return true
+		return until == nil
 	}
 	return false
 }

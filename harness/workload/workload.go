@@ -63,11 +63,14 @@ type Workload struct {
 type Outcome struct {
 	// Failed names the steps that failed, of those with `else: doubt`.
 	Failed []string
-	// Granted says that someone got the lock, and Validity and Token that a grant came with one.
-	Granted, Validity, Token bool
+	// Validity and Token say that some grant came with one, and Tokenless that some came without.
+	Validity, Token, Tokenless bool
 	// Hung is a driver that left a request unanswered.
 	Hung error
 }
+
+// Granted reports whether anyone got the lock.
+func (o Outcome) Granted() bool { return o.Token || o.Tokenless }
 
 // New prepares a scaled scenario's workload. Call it before anything is announced on the board.
 // The lock is given its keys with the prefix, which keeps apart trials that share servers.
@@ -153,7 +156,7 @@ func (w *Workload) noteGrant(g lock.Grant) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	o := &w.outcome
-	o.Granted, o.Validity, o.Token = true, o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0
+	o.Validity, o.Token, o.Tokenless = o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0, o.Tokenless || g.Token == 0
 }
 
 func (w *Workload) noteFailure(step, text string) {

@@ -50,12 +50,9 @@ func (l *protected) disconnected() {
 }
 
 func (l *protected) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
-	prefix := nodePrefix(r.Key) + rand.Text() + "-"
-	node, err := l.create(ctx, prefix)
+	node, err := l.join(ctx, nodePrefix(r.Key)+rand.Text()+"-")
 	if err != nil {
-		if node, err = l.find(ctx, prefix); err != nil {
-			return lock.Grant{}, err
-		}
+		return lock.Grant{}, err
 	}
 	for {
 		l.mu.Lock()
@@ -72,6 +69,32 @@ func (l *protected) Acquire(ctx context.Context, r lock.Request) (lock.Grant, er
 		if settled {
 			return grant, err
 		}
+	}
+}
+
+// join makes the client's node. If the caller gives up first, it still learns what came of that, and removes the node.
+func (l *protected) join(ctx context.Context, prefix string) (string, error) {
+	var node string
+	joined := make(chan error)
+	l.background.Go(func() {
+		regardless := context.WithoutCancel(ctx)
+		var err error
+		if node, err = l.create(regardless, prefix); err != nil {
+			node, err = l.find(regardless, prefix)
+		}
+		select {
+		case joined <- err:
+		case <-ctx.Done():
+			if err == nil {
+				_ = l.remove(regardless, node) // it goes on trying by itself
+			}
+		}
+	})
+	select {
+	case err := <-joined:
+		return node, err
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
 	}
 }
 
@@ -92,7 +115,7 @@ func (l *protected) find(ctx context.Context, prefix string) (string, error) {
 		}
 		if err == nil {
 			return "", fmt.Errorf("%w: %w", lock.ErrRefused, zk.ErrConnectionClosed)
-		} else if !l.pause(ctx.Done()) {
+		} else if !l.pause(nil) {
 			return "", err
 		}
 	}

@@ -1,0 +1,160 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness/cluster"
+)
+
+func (s subject) has(role string) bool { return s.topology.Targets()[role] != 0 }
+
+// quorum says that the client itself must ask several servers.
+func (s subject) quorum() bool { return len(s.topology.Nodes()) > 1 && !s.topology.HasPeers() }
+
+// side is the servers that a condition is on.
+type side struct {
+	name, words string
+	on          []string
+	// spares says that the others are enough to go on with.
+	spares bool
+}
+
+func (s subject) sides() []side {
+	switch nodes := s.topology.Nodes(); {
+	case s.serverless():
+		return nil
+	case s.has(cluster.Contact):
+		return []side{{"", "every server", []string{"servers"}, false}, {"@own-server", "its own server", []string{cluster.Contact}, true}}
+	case !s.quorum():
+		return []side{{"", "the server", []string{"primary"}, false}}
+	default:
+		sides := []side{{"", "every server", []string{"servers"}, false}, {"@majority", "a majority of servers", []string{"majority"}, false}}
+		for _, minority := range subsets(nodes, (len(nodes)-1)/2) {
+			sides = append(sides, side{"@" + strings.Join(minority, "+"), "the minority " + strings.Join(minority, " and "), minority, true})
+		}
+		return sides
+	}
+}
+
+func subsets(of []string, size int) (all [][]string) {
+	if size == 0 {
+		return [][]string{nil}
+	}
+	for i, first := range of {
+		for _, rest := range subsets(of[i+1:], size-1) {
+			all = append(all, append([]string{first}, rest...))
+		}
+	}
+	return all
+}
+
+// conditionProbes cross each operation with a server that is out of order. Where they can, they act on
+// client 0's links alone, which leaves its rivals able to show what it has got wrong.
+func (s subject) conditionProbes() (probes []probe) {
+	from := []string{"client-0"}
+	conditions := []struct {
+		name, words string
+		fault       faults.Fault
+	}{
+		{"refusing", "refuses connections", faults.Fault{Do: "refuse", From: from}},
+		{"resetting", "resets connections", faults.Fault{Do: "reset", From: from}},
+		{"silent", "is silent", faults.Fault{Do: "partition", From: from}},
+		{"out-of-memory", "answers that it is out of memory", faults.Fault{Do: "error", With: faults.OutOfMemory}},
+		{"read-only", "answers that it is read-only", faults.Fault{Do: "error", With: faults.ReadOnly}},
+	}
+	for _, side := range s.sides() {
+		for _, c := range conditions {
+			f := lasting(c.fault)
+			if f.On = side.on; !f.Suits(s.topology.Targets()[f.On[0]]) || side.spares && f.With == faults.OutOfMemory {
+				continue
+			}
+			for _, op := range s.operations(acquiring, contending, holding, extending, releasing) {
+				p := s.long(play{op: op, faults: []faults.Fault{f}})
+				switch {
+				case op == contending && side.spares:
+					continue
+				case op == contending && f.Do == "partition": // until the client's own timeout, which may be seconds
+					p.delay, p.poll = checkers.StuckAfter(s.lease), 0
+				case side.spares && op != holding:
+					p.delay, p.poll, p.insists = s.patience(), 0, true
+				case f.OnNodes() && op != holding: // no rival can get in
+					p.delay, p.poll = s.leases(0.5), 0
+				}
+				probes = append(probes, s.probe(fmt.Sprintf("%s/%s%s", op, c.name, side.name), fmt.Sprintf("A client %s while %s %s.", op.verb(), side.words, c.words), p))
+			}
+		}
+	}
+	return probes
+}
+
+// upheaval is something that happens to the servers just before an operation.
+type upheaval struct {
+	name, words string
+	faults      []faults.Fault
+	// forgets says that the store may lose the lock, through no fault of the lock's.
+	forgets bool
+}
+
+func on(do string, target ...string) faults.Fault { return faults.Fault{Do: do, On: target} }
+
+func (s subject) upheavals() []upheaval {
+	switch {
+	case s.serverless():
+		return nil
+	case s.has(cluster.Contact):
+		isolate := lasting(faults.Fault{Do: "partition", On: []string{"leader"}, From: []string{"servers"}})
+		return []upheaval{
+			{"leader-killed", "the leader dies", []faults.Fault{lasting(on("kill", "leader"))}, false},
+			{"leader-cut-off", "the leader is cut off from its followers", []faults.Fault{isolate}, false},
+		}
+	case s.has("replica"):
+		failover := []faults.Fault{on("kill", "primary"), on("promote", "replica"), on("restart", "replica")}
+		if s.has("sentinels") {
+			failover = []faults.Fault{lasting(on("kill", "primary"))}
+		}
+		return []upheaval{
+			{"failover", "the primary dies and its replica takes over", failover, true},
+			{"switchover", "the replica takes over from a primary that lives on", []faults.Fault{on("promote", "replica")}, true},
+		}
+	}
+	restart, who := on("restart", "servers"), "the server restarts"
+	if s.quorum() {
+		restart.On, who = []string{"majority"}, "most servers restart"
+	}
+	list := []upheaval{{"restart", who, []faults.Fault{restart}, false}}
+	// Other stores turn their old clients away once they have lost their data, so no lock could pass.
+	if restart.LoseData = true; s.topology.Targets()["servers"]&faults.Expires != 0 {
+		list = append(list, upheaval{"restart-empty", who + " with no data", []faults.Fault{restart}, true})
+	}
+	return list
+}
+
+func (s subject) upheavalProbes() (probes []probe) {
+	for _, u := range s.upheavals() {
+		for _, op := range append(s.operations(acquiring, extending, releasing), holding) {
+			p, at := play{op: op, faults: u.faults, delay: s.leases(0.5), poll: s.topology.Recovery}, s
+			if op == holding { // the lease must outlast the upheaval, or it would hide what that does
+				at.lease = max(s.leases(4), 2*s.topology.Recovery)
+			}
+			if op == holding && u.name == "failover" {
+				lag := faults.Fault{When: after(ready), Do: "partition", On: []string{"replication"}, For: 2 * at.lease}
+				p.faults, p.hopes = slices.Concat([]faults.Fault{lag}, u.faults), true
+			}
+			made := at.probe(fmt.Sprintf("%s/%s", op, u.name), fmt.Sprintf("A client %s just as %s.", op.verb(), u.words), p)
+			if u.forgets {
+				made.limit = forgetful
+			}
+			probes = append(probes, made)
+		}
+	}
+	return probes
+}
+
+var forgetful = limit{
+	allows: []checkers.Kind{checkers.BrokenPromise, checkers.NotLinearizable, checkers.TokenOrder, checkers.FalseRefusal},
+	fix:    "The store forgot the lock. If that must not happen, use a store with consensus, or have the resource check a fencing token.",
+}

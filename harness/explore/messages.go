@@ -1,0 +1,121 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/faults/wire"
+	"github.com/chaoslock/chaoslock/harness"
+)
+
+// maxRepeats is how many of an operation's messages with one name are probed, on each server. A polling lock sends no end of them.
+const maxRepeats = 4
+
+func (s subject) allOperations() []operation {
+	return s.operations(acquiring, contending, waiting, holding, extending, releasing)
+}
+
+// triggers returns one for each message of client 0's operation in a recording.
+func (s subject) triggers(op operation, recording []harness.Message) []faults.Trigger {
+	var list []faults.Trigger
+	counts := map[faults.Trigger]int{}
+	for _, m := range recording {
+		if m.Client != 0 || m.Since != probed || m.Class != wire.Traffic && (op != holding || m.Class != wire.Heartbeat) ||
+			!slices.Contains(s.topology.Protocol().Names, m.Name) {
+			continue
+		}
+		t := faults.Trigger{Request: m.Name}
+		if m.Reply {
+			t = faults.Trigger{Reply: m.Name}
+		}
+		if s.quorum() { // elsewhere a client picks its server anew in each trial
+			t.Server = m.Server
+		}
+		// How often a lock renews or polls depends on the clock, so only the first of those is certain to come.
+		counts[t]++
+		if t.Nth = counts[t]; t.Nth == 1 || t.Nth <= maxRepeats && op != holding && op != waiting {
+			list = append(list, t)
+		}
+	}
+	return list
+}
+
+// learn keeps the messages that came in every recording.
+func (s subject) learn(op operation, recordings [][]harness.Message) {
+	s.sends[op] = s.triggers(op, recordings[0])
+	for _, recording := range recordings[1:] {
+		seen := s.triggers(op, recording)
+		s.sends[op] = slices.DeleteFunc(s.sends[op], func(t faults.Trigger) bool { return !slices.Contains(seen, t) })
+	}
+}
+
+func messageName(t faults.Trigger) (name, words string) {
+	name, words = t.Request+"-request", "its "+t.Request+" request"
+	if t.Reply != "" {
+		name, words = t.Reply+"-reply", "the reply to its "+t.Reply
+	}
+	if t.Nth > 1 {
+		name, words = fmt.Sprint(name, "-", t.Nth), fmt.Sprint(words, " number ", t.Nth)
+	}
+	if t.Server != "" {
+		name, words = name+"@"+t.Server, words+" on "+t.Server
+	}
+	return name, words
+}
+
+func (s subject) messageProbes() (probes []probe) {
+	if !s.serverless() && len(s.sends[acquiring]) == 0 { // a probe with no scenario, which stays inconclusive
+		probes = []probe{{name: "acquire/messages"}}
+	}
+	for _, op := range s.allOperations() {
+		for i, t := range s.sends[op] {
+			// A wait begins as a try at a held lock does.
+			if op != waiting || !slices.Contains(s.sends[contending], t) {
+				probes = append(probes, s.probesOf(op, t, i == 0 && !s.quorum() && op != waiting)...)
+			}
+		}
+	}
+	return probes
+}
+
+// probesOf does each thing that can be done to one message. opens says that no server has heard of the operation before it.
+func (s subject) probesOf(op operation, t faults.Trigger, opens bool) []probe {
+	name, words := messageName(t)
+	t.Client, t.Since = new(0), probed
+	asks := op == acquiring || op == contending || op == waiting
+	at := func(do string, on ...string) faults.Fault { return faults.Fault{When: &t, Do: do, On: on} }
+	each := func(action, story string, p play) probe {
+		p.op = op
+		made := s.probe(fmt.Sprintf("%s/%s/%s", op, name, action), fmt.Sprintf("While a client %s, "+story+".", op.verb(), words), p)
+		if p.poll > 0 && asks && !opens && !s.Validity {
+			made.limit = lateGrant
+		}
+		return made
+	}
+	brief := play{faults: []faults.Fault{lasting(at("hold"))}}
+	if s.Validity && t.Reply != "" && (op == acquiring || op == extending) { // a validity that leaves out the delay is then too long
+		brief.delay, brief.chases = s.leases(0.3), true
+	}
+	probes := []probe{
+		each("held", "%s is held for a moment", brief),
+		each("held-long", "%s is held past the lease", s.long(play{faults: []faults.Fault{lasting(at("hold"))}})),
+		each("lost", "%s is lost in silence", s.long(play{faults: []faults.Fault{lasting(at("lose"))}})),
+		each("cut", "%s is lost with its connection", play{faults: []faults.Fault{at("drop")}, delay: s.leases(0.5)}),
+		each("killed", "it dies at %s", play{faults: []faults.Fault{at("kill", "client-0")}}),
+	}
+	if asks && s.cancellable() {
+		probes = append(probes, each("cancelled", "it is cancelled at %s",
+			play{faults: []faults.Fault{lasting(at("hold")), at("cancel", "client-0")}, delay: s.leases(0.2)}))
+	}
+	return probes
+}
+
+// cancellable is true of every lock in Go, which is given a context whether or not it heeds it.
+func (s subject) cancellable() bool { return s.Cancel || !s.Remote }
+
+var lateGrant = limit{
+	allows: []checkers.Kind{checkers.BrokenPromise},
+	fix:    "A grant that arrives after its lease is worthless. Report a validity that counts from before the request, and refuse the grant if none is left.",
+}

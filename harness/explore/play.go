@@ -1,0 +1,199 @@
+package explore
+
+import (
+	"slices"
+	"time"
+
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+)
+
+// operation is what client 0 does while a fault strikes.
+type operation string
+
+const (
+	acquiring  operation = "acquire" // one try at a free lock
+	contending operation = "contend" // one try at a held lock
+	waiting    operation = "wait"    // a wait for a held lock, which is then released
+	holding    operation = "hold"
+	extending  operation = "extend"
+	releasing  operation = "release"
+)
+
+func (op operation) verb() string {
+	return map[operation]string{
+		acquiring: "acquires", contending: "tries for a lock that is held", waiting: "waits for the lock",
+		holding: "holds the lock", extending: "extends", releasing: "releases",
+	}[op]
+}
+
+// operations lists those of the given that the lock has. A hold does something only if the lock renews.
+func (s subject) operations(ops ...operation) []operation {
+	return slices.DeleteFunc(ops, func(op operation) bool { return op == extending && !s.Extend || op == holding && !s.Renews })
+}
+
+// The names in a play, in the order in which they come.
+const (
+	held    = "held"
+	stalled = "stalled"
+	probed  = "probed"
+	settled = "settled"
+	struck  = "struck" // the fault
+	rival   = "rival"  // the try after which the fault heals
+	second  = "second" // the try that follows the healing
+	done    = "done"   // client 0 has released
+)
+
+// play is the shape of most probes. Client 0 performs an operation under a fault. Client 1 tries for the lock before
+// the fault heals, and keeps what it gets. Client 2 tries after the healing, and again after client 0's release.
+type play struct {
+	op     operation
+	faults []faults.Fault
+	// The rival waits for up to delay for the operation to return, and then tries for as long as poll.
+	delay, poll time.Duration
+	// stalls has client 0 wait for the rival before its operation.
+	stalls bool
+	// insists has its acquire wait until it succeeds, and hopes lets its first acquire fail.
+	insists, hopes bool
+	// chases has client 2 try until client 0's promise is over.
+	chases bool
+	// readers has clients 0 and 1 ask for shared holds.
+	readers bool
+}
+
+// long has the fault outlast the lease, unless the rival gets in sooner.
+func (s subject) long(p play) play {
+	if p.delay, p.poll = s.leases(0.5), s.expiry(); s.Renews { // so that a session can run out even while nobody holds the lock
+		p.delay = s.expiry()
+	}
+	return p
+}
+
+// outage is the longest that a play's fault lasts. The rival's try ends it sooner, unless that blocks.
+func (s subject) outage(p play) time.Duration { return p.delay + p.poll + s.leases(1.1) }
+
+// strike aims a fault at the start of the operation, unless it has a trigger.
+func strike(f faults.Fault) faults.Fault {
+	if f.When == nil {
+		f.When = &faults.Trigger{Client: new(0), Before: probed}
+	}
+	return f
+}
+
+// lasting has the fault heal after the rival's try.
+func lasting(f faults.Fault) faults.Fault {
+	f.Until = after(rival)
+	return f
+}
+
+func (s subject) perform(p play) scenario.Scenario {
+	c := s.staged(s.lead(p), s.firstRival(p), s.secondRival(p))
+	for i, f := range p.faults {
+		if f = strike(f); f.Until != nil {
+			f.For = s.outage(p)
+		}
+		if i == len(p.faults)-1 {
+			f.Name = struck
+		}
+		c.Faults = append(c.Faults, f)
+	}
+	return c
+}
+
+func (p play) acquire(step scenario.Step) scenario.Step {
+	step.Shared = p.readers
+	return step
+}
+
+func (s subject) lead(p play) (part steps) {
+	switch {
+	case p.op == contending || p.op == waiting:
+		part = steps{await(held)}
+	case p.op != acquiring && p.hopes:
+		part = steps{named(held, try())}
+	case p.op != acquiring:
+		part = steps{named(held, p.acquire(s.insist(0)))}
+	}
+	switch {
+	case p.stalls && s.Renews: // its renewal gets time to act on a lock that is no longer its own
+		part = append(part, named(stalled, awaitFor(rival, s.outage(p))), pause(s.leases(0.5)))
+	case p.stalls:
+		part = append(part, named(stalled, awaitFor(rival, s.outage(p))))
+	case p.op == extending && !s.Renews: // an extension that does nothing then shows
+		part = append(part, pause(s.leases(0.4)))
+	case p.op != acquiring:
+		part = append(part, pause(s.leases(0.05)))
+	}
+	step := map[operation]scenario.Step{
+		acquiring: p.acquire(try()), contending: try(), waiting: s.wish(3), holding: pause(0), extending: extend(), releasing: release(),
+	}[p.op]
+	if p.insists && p.op == acquiring {
+		step = s.insist(0)
+	}
+	part = append(part, named(probed, step))
+	switch {
+	case s.recording && p.op == holding: // long enough for one renewal
+		part = append(part, pause(s.leases(0.7)))
+	case s.recording:
+		part = append(part, pause(s.leases(0.1)))
+	}
+	if part = append(part, named(settled, pause(0))); p.op == releasing {
+		return append(part, named(done, pause(0)))
+	}
+	return append(part, keep(second, s.outage(p)+s.leases(1)), named(done, release()))
+}
+
+// challenge is the try before the healing.
+func (s subject) challenge(p play) steps {
+	var part steps
+	switch {
+	case len(p.faults) > 0:
+		part = steps{{Do: scenario.Wait, Until: &faults.Trigger{Fault: struck}, For: new(s.patience()), Else: scenario.GoOn}}
+	case p.stalls:
+		part = steps{await(held)}
+	default:
+		part = steps{awaitFor(settled, s.leases(1.5))}
+	}
+	if p.delay > 0 {
+		part = append(part, awaitFor(probed, p.delay))
+	}
+	return append(part, named(rival, p.acquire(s.poll(p.poll))))
+}
+
+// slack is how long an operation may take once the fault has healed, if its client sleeps before it reconnects.
+func (s subject) slack() time.Duration { return s.leases(1) + time.Second }
+
+func (s subject) firstRival(p play) (part steps) {
+	switch p.op {
+	case contending: // it holds the lock throughout, if need be one lease after another
+		part = steps{named(held, s.insist(0)), keep(again, s.outage(p)), release()}
+		for covered := s.leases(0.9); covered < p.delay && !s.Renews; covered += s.leases(0.9) {
+			part = append(part, try(), keep(again, s.lease), release())
+		}
+		return part
+	case waiting:
+		part = steps{named(held, s.insist(0)), keep("", s.leases(0.3)), release()}
+		if len(p.faults) > 0 {
+			part[1].Until = &faults.Trigger{Fault: struck}
+		}
+	}
+	return slices.Concat(part, s.challenge(p), steps{keep(again, s.slack()+s.leases(1)), release()})
+}
+
+func (s subject) secondRival(p play) steps {
+	part := steps{awaitFor(rival, s.patience()+s.outage(p))}
+	if p.op == contending {
+		p.poll = 0
+		part = append(s.challenge(p), release())
+	}
+	// What was let go must have time to arrive, and a renewal to follow it.
+	settle, chase := s.leases(0.05), time.Duration(0)
+	if s.Renews && p.poll > 0 {
+		settle = s.leases(0.5)
+	} else if p.chases {
+		chase = s.expiry()
+	}
+	return append(part,
+		awaitFor(probed, s.slack()), pause(settle), named(second, s.poll(chase)), release(),
+		awaitFor(done, s.leases(1)), try(), named(again, release()))
+}

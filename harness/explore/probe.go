@@ -1,0 +1,109 @@
+package explore
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness"
+	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/harness/scenario"
+)
+
+// probe is a scenario, and the rule by which its verdict is read.
+type probe struct {
+	name, story string
+	scenario    scenario.Scenario
+	limit       limit
+	// lacks is the feature for want of which it is skipped.
+	lacks string
+	// tokens says that grants must have them.
+	tokens bool
+}
+
+// limit is a way of losing exclusion that no lock of this design can avoid.
+type limit struct {
+	allows []checkers.Kind
+	fix    string
+}
+
+func (s subject) probe(name, story string, p play) probe {
+	return probe{name: name, story: story, scenario: s.perform(p)}
+}
+
+func (s subject) probes() []probe {
+	all := slices.Concat(s.calmProbes(), s.featureProbes(), s.holderProbes(), s.waiterProbes(), s.messageProbes(), s.conditionProbes(), s.upheavalProbes())
+	for i := range all {
+		all[i].scenario.Name, all[i].scenario.Story = all[i].name, all[i].story
+	}
+	return all
+}
+
+// defects are the violations that are a lock's own fault, the most telling first, each with its usual fix.
+var defects = []struct {
+	kind checkers.Kind
+	fix  string
+}{
+	{checkers.ForeignRelease, "Release only what is yours: give each grant a value of its own, and compare and delete in one atomic step."},
+	{checkers.BrokenPromise, "Check the owner and change the lock in one atomic step, take only a certain yes for success, " +
+		"and count a validity from before the request. A waiter that wakes must look again, and a loss must be reported before the lease can end."},
+	{checkers.Stuck, "Set the expiry in the step that takes the lock. After an error or a timeout, remove what the attempt may have left, " +
+		"stop renewing it, and connect anew. Give each server a timeout well below the lease."},
+	{checkers.FalseRefusal, "After a broken connection or a timeout the outcome is unknown, not a refusal. Do not resend an acquire blindly: " +
+		"look for your own value, or remove it. If the lock stays taken after a release on purpose, declare its minimum hold."},
+	{checkers.TokenOrder, "Take the token from the store, in the atomic step that grants the lock."},
+	{checkers.Unfair, "Queue waiters in the store, and let nobody pass the queue; or do not declare the lock fair."},
+	{checkers.NotLinearizable, "Answer ok only for what the store has confirmed, for this very grant."},
+}
+
+const (
+	failedFeature = "feature"
+	featureFix    = "Make the feature work, or do not declare it."
+	overlapFix    = "No lease can stop a holder that outstays it. Have the resource check a fencing token, or stop work when the lock's word runs out."
+)
+
+// claims gives the feature behind each required step.
+var claims = map[string]string{kept: "renews", "extended": "extend", "cancel": "cancel", "reentrant": "reentrant", "shared": "shared"}
+
+func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
+	out := func(outcome result.Outcome, kind, what, fix string) result.Probe {
+		return result.Probe{Name: p.name, Outcome: outcome, Kind: kind, Story: p.story, What: what, Fix: fix, Dir: r.Dir, Seconds: r.Seconds}
+	}
+	message := func(kind checkers.Kind) string {
+		return r.Violations[slices.IndexFunc(r.Violations, func(v checkers.Violation) bool { return v.Kind == kind })].Message
+	}
+	var allowed checkers.Kind
+	for _, d := range defects {
+		switch {
+		case !r.Has(d.kind):
+		case d.kind == checkers.NotLinearizable && !r.Has(checkers.Overlap): // a release that was sent twice answers "not held", and harms nobody
+		case !slices.Contains(p.limit.allows, d.kind):
+			return out(result.Defect, string(d.kind), message(d.kind), d.fix)
+		default:
+			allowed = cmp.Or(allowed, d.kind)
+		}
+	}
+	reasons := strings.Join(r.Reasons, "; ")
+	// A step that fails because an earlier one has, or in a trial that is void, says nothing of its feature.
+	if len(seen.Failed) > 0 && claims[seen.Failed[0]] != "" && !seen.Void {
+		return out(result.Defect, failedFeature, "it declares "+claims[seen.Failed[0]]+", but "+reasons, featureFix)
+	}
+	idle := func(reason string) bool { return strings.Contains(reason, faults.ErrNoEffect.Error()) }
+	switch {
+	case slices.ContainsFunc(r.Reasons, func(reason string) bool { return !idle(reason) }):
+		return out(result.Inconclusive, "", reasons, "")
+	case p.tokens && seen.Tokenless:
+		return out(result.Defect, failedFeature, "it gives tokens, but a grant came with none", featureFix)
+	case allowed != "":
+		return out(result.Limit, string(allowed), message(allowed), p.limit.fix)
+	case r.Has(checkers.Overlap):
+		return out(result.Limit, string(checkers.Overlap), message(checkers.Overlap), overlapFix)
+	case len(r.Reasons) > 0:
+		return out(result.Skipped, "", "the lock gave the fault nothing to act on: "+reasons, "")
+	case r.Verdict == checkers.Inconclusive:
+		return out(result.Inconclusive, "", "it gave no verdict", "")
+	}
+	return out(result.Pass, "", "", "")
+}
