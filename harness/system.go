@@ -24,6 +24,10 @@ func (t *trial) Target(ctx context.Context, f faults.Fault) (faults.Target, erro
 	target, touchesAll := t.servers.Target(on, from)
 	target.Clients = []string{}
 	for id, c := range t.clients {
+		// Only a cancel spares the other threads of a client's process.
+		if f.Suits(faults.Cancellable) && !slices.Contains(f.On, fmt.Sprint("client-", id)) && !slices.Contains(f.On, allClients) {
+			continue
+		}
 		if name := t.routes[id].Name; slices.Contains(on, name) {
 			target.Nodes, target.Clients = append(target.Nodes, c), append(target.Clients, strconv.Itoa(id))
 		} else if slices.Contains(from, name) {

@@ -37,7 +37,7 @@ func verifyCommand() *cobra.Command {
 	flags.StringVar(&o.Topology, "topology", "", strings.Join(cluster.TopologyNames(), ", "))
 	flags.IntVar(&o.Nodes, "nodes", 0, "the size of redis-quorum: 3 or 5 (default 5)")
 	flags.StringVar(&f.lock, "lock", "", "a built-in lock, in place of a driver")
-	flags.DurationVar(&o.Lease, "lease", 0, "the lease to ask for (default 500ms; for etcd, 2s)")
+	flags.DurationVar(&o.Lease, "lease", 0, "the lease to ask for (default 500ms; for ZooKeeper and etcd, 2s)")
 	flags.StringSliceVar(&o.Accept, "accept", nil, "do not fail for a defect in this `PROBE`; * stands for any text between slashes")
 	flags.StringSliceVar(&f.probes, "probe", []string{"*"}, "run only this `PROBE`")
 	flags.IntVar(&o.Parallel, "parallel", 0, "run `N` probes at once (default: 16 for each core)")

@@ -19,6 +19,8 @@ type program struct {
 	protocol *wire.Protocol
 	// leaseUnit is what it counts leases in, if not milliseconds. lateness is how long after its end it may notice one.
 	leaseUnit, lateness time.Duration
+	// usualLease is the shortest that outlasts the fixed sleeps of its usual clients.
+	usualLease time.Duration
 }
 
 // server is a way to run a program, described once for both runtimes.

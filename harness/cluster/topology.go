@@ -121,6 +121,9 @@ func (t *Topology) program() *program {
 	return t.servers[0].program
 }
 
+// UsualLease is the shortest lease with which other people's clients behave as in production, or zero.
+func (t *Topology) UsualLease() time.Duration { return t.program().usualLease }
+
 // Lateness is how long after the end of a lease its servers may notice that.
 func (t *Topology) Lateness() time.Duration { return t.program().lateness }
 

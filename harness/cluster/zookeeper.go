@@ -22,6 +22,8 @@ const zookeeperLease = 500 * time.Millisecond
 
 var zookeeperProgram = &program{
 	name: "zookeeper", image: "zookeeper:3.9.3", protocol: wire.ZooKeeper,
+	// Clients sleep for a second before they reconnect. A session that always ran out meanwhile would hide the nodes that they orphan.
+	usualLease: 2 * time.Second,
 	installed: func() error {
 		if _, err := exec.LookPath("java"); err != nil || zookeeperOnHost() == "" {
 			return errors.New("java or ZooKeeper's jars are missing; get them with " +

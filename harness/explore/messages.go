@@ -71,10 +71,12 @@ func (s subject) messageProbes() (probes []probe) {
 	}
 	for _, op := range s.allOperations() {
 		for i, t := range s.sends[op] {
-			// A wait begins as a try at a held lock does.
-			if op != waiting || !slices.Contains(s.sends[contending], t) {
-				probes = append(probes, s.probesOf(op, t, i == 0 && !s.quorum() && op != waiting)...)
+			list := s.probesOf(op, t, i == 0 && !s.quorum() && op != waiting)
+			// A wait begins as a try at a held lock does. All that is new is the race with the release.
+			if op == waiting && slices.Contains(s.sends[contending], t) {
+				list = list[:1]
 			}
+			probes = append(probes, list...)
 		}
 	}
 	return probes

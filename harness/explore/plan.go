@@ -39,7 +39,7 @@ type Options struct {
 	Topology string
 	// Nodes is the size of a topology that has several.
 	Nodes int
-	// Lease is by default the shortest that the servers and a busy host can honour.
+	// Lease is by default the shortest at which the servers, their clients and a busy host behave as they would with a long one.
 	Lease time.Duration
 	// Parallel is how many probes run at once. They mostly wait, so the default is many for each core.
 	Parallel int
@@ -99,7 +99,7 @@ func (o Options) subject() (subject, error) {
 	if t, err = t.Sized(o.Nodes); err != nil {
 		return bad("nodes", err)
 	}
-	lease := cmp.Or(o.Lease, max(defaultLease, t.MinLease))
+	lease := cmp.Or(o.Lease, max(defaultLease, t.MinLease, t.UsualLease()))
 	switch {
 	case lease < t.MinLease || lease > maxLease || lease%t.LeaseUnit() != 0:
 		return bad("lease", fmt.Errorf("on %s it must be a multiple of %v from %v to %v, and is %v", t.Name, t.LeaseUnit(), t.MinLease, maxLease, lease))
@@ -123,7 +123,7 @@ func (p *Plan) meet(ctx context.Context) error {
 	c := s.scenario(steps{s.insist(0), release()})
 	c.Name = "first-contact"
 	r, seen, err := p.runner.Try(ctx, c, false)
-	if err == nil && len(seen.Failed) > 0 {
+	if err == nil && seen.Failed != nil {
 		err = fmt.Errorf("the lock cannot be had even by one client, with no fault: %s", r.Reasons[0])
 	}
 	p.runtime = r.Runtime

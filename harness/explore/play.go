@@ -115,10 +115,8 @@ func (s subject) lead(p play) (part steps) {
 		part = steps{named(held, p.acquire(s.insist(0)))}
 	}
 	switch {
-	case p.stalls && s.Renews: // its renewal gets time to act on a lock that is no longer its own
-		part = append(part, named(stalled, awaitFor(rival, s.outage(p))), pause(s.leases(0.5)))
-	case p.stalls:
-		part = append(part, named(stalled, awaitFor(rival, s.outage(p))))
+	case p.stalls: // an overdue renewal then gets in before the operation, and the rival's own does not
+		part = append(part, named(stalled, awaitFor(rival, s.outage(p))), pause(s.leases(0.05)))
 	case p.op == extending && !s.Renews: // an extension that does nothing then shows
 		part = append(part, pause(s.leases(0.4)))
 	case p.op != acquiring:
@@ -160,8 +158,8 @@ func (s subject) challenge(p play) steps {
 	return append(part, named(rival, p.acquire(s.poll(p.poll))))
 }
 
-// slack is how long an operation may take once the fault has healed, if its client sleeps before it reconnects.
-func (s subject) slack() time.Duration { return s.leases(1) + time.Second }
+// slack is how long an operation may take once the fault has healed, if its client sleeps before it reconnects, and again for a new session.
+func (s subject) slack() time.Duration { return s.leases(1) + 2*time.Second }
 
 func (s subject) firstRival(p play) (part steps) {
 	switch p.op {
@@ -186,10 +184,10 @@ func (s subject) secondRival(p play) steps {
 		p.poll = 0
 		part = append(s.challenge(p), release())
 	}
-	// What was let go must have time to arrive, and a renewal to follow it.
+	// What was let go must have time to arrive. A holder must have time to renew, and to learn of its loss.
 	settle, chase := s.leases(0.05), time.Duration(0)
-	if s.Renews && p.poll > 0 {
-		settle = s.leases(0.5)
+	if s.Renews && p.op == holding && p.poll > 0 {
+		settle = s.leases(0.6)
 	} else if p.chases {
 		chase = s.expiry()
 	}

@@ -71,14 +71,13 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 	out := func(outcome result.Outcome, kind, what, fix string) result.Probe {
 		return result.Probe{Name: p.name, Outcome: outcome, Kind: kind, Story: p.story, What: what, Fix: fix, Dir: r.Dir, Seconds: r.Seconds}
 	}
-	message := func(kind checkers.Kind) string {
-		return r.Violations[slices.IndexFunc(r.Violations, func(v checkers.Violation) bool { return v.Kind == kind })].Message
-	}
+	message := func(kind checkers.Kind) string { return violation(r, kind).Message }
 	var allowed checkers.Kind
 	for _, d := range defects {
 		switch {
 		case !r.Has(d.kind):
 		case d.kind == checkers.NotLinearizable && !r.Has(checkers.Overlap): // a release that was sent twice answers "not held", and harms nobody
+		case d.kind == checkers.ForeignRelease && !followsFromRelease(r) && !slices.Contains(p.limit.allows, checkers.BrokenPromise):
 		case !slices.Contains(p.limit.allows, d.kind):
 			return out(result.Defect, string(d.kind), message(d.kind), d.fix)
 		default:
@@ -86,9 +85,8 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 		}
 	}
 	reasons := strings.Join(r.Reasons, "; ")
-	// A step that fails because an earlier one has, or in a trial that is void, says nothing of its feature.
-	if len(seen.Failed) > 0 && claims[seen.Failed[0]] != "" && !seen.Void {
-		return out(result.Defect, failedFeature, "it declares "+claims[seen.Failed[0]]+", but "+reasons, featureFix)
+	if seen.Failed != nil && claims[seen.Failed.Name] != "" && !seen.Void {
+		return out(result.Defect, failedFeature, "it declares "+claims[seen.Failed.Name]+", but "+reasons, featureFix)
 	}
 	idle := func(reason string) bool { return strings.Contains(reason, faults.ErrNoEffect.Error()) }
 	switch {
@@ -106,4 +104,19 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 		return out(result.Inconclusive, "", "it gave no verdict", "")
 	}
 	return out(result.Pass, "", "", "")
+}
+
+func violation(r result.Result, kind checkers.Kind) checkers.Violation {
+	return r.Violations[slices.IndexFunc(r.Violations, func(v checkers.Violation) bool { return v.Kind == kind })]
+}
+
+// followsFromRelease reports whether the first broken promise, if there is one, came of the foreign release.
+// Otherwise two clients held the lock already, and one's release could not help hurting the other.
+func followsFromRelease(r result.Result) bool {
+	if !r.Has(checkers.BrokenPromise) {
+		return true
+	}
+	witness := violation(r, checkers.ForeignRelease).Witness
+	loss := witness[len(witness)-1]
+	return slices.ContainsFunc(violation(r, checkers.BrokenPromise).Witness, func(e checkers.Event) bool { return e.Line == loss.Line })
 }

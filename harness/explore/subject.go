@@ -28,10 +28,11 @@ type steps = []scenario.Step
 
 // The names of steps that all probes have.
 const (
-	ready = "ready" // each client has had the lock once, and it is free
-	again = "again" // the last try of the probe's own part
-	final = "final" // client 0 has the lock once more
-	kept  = "kept"
+	ready   = "ready"   // each client has had the lock once, and it is free
+	again   = "again"   // the last try of the probe's own part
+	cleared = "cleared" // client 1 has had the lock once more
+	final   = "final"   // client 0 has it once more
+	kept    = "kept"
 )
 
 func (s subject) leases(n float64) time.Duration {
@@ -83,7 +84,7 @@ func try() scenario.Step {
 
 // insist must get the lock, once others have had it for that many leases.
 func (s subject) insist(others float64) scenario.Step {
-	return scenario.Step{Do: scenario.Acquire, For: new(s.patience() + s.leases(others)), Else: scenario.Doubt}
+	return scenario.Step{Do: scenario.Acquire, For: new(s.patience() + s.leases(others)), Else: scenario.Stop}
 }
 
 // wish waits as long as insist, but may come to nothing.
@@ -103,7 +104,7 @@ func named(name string, step scenario.Step) scenario.Step {
 
 // required names a step whose failure is the failure of a feature.
 func required(name string, step scenario.Step) scenario.Step {
-	step.Name, step.Else = name, scenario.Doubt
+	step.Name, step.Else = name, scenario.Stop
 	return step
 }
 
@@ -144,17 +145,10 @@ func (s subject) staged(parts ...steps) scenario.Scenario {
 			opening = append(opening, extend())
 		}
 		opening = append(opening, named(warm(client), release()))
-		switch {
-		case client > 0:
-			opening = append(opening, await(ready))
-			ending = steps{await(again), await([]string{kept, final}[client%2]), s.insist(3), release()}
-		case s.Renews:
-			ending = steps{await(again), named(final, s.insist(0)), required(kept, keep("", s.leases(3))), release()}
-		default:
-			ending = steps{await(again), named(final, s.insist(0)), named(kept, release())}
-		}
-		if client == 0 { // the pause lets late replies pass
+		if ending = s.ending(client, len(parts)); client == 0 { // the pause lets late replies pass
 			opening = append(opening, named(ready, pause(s.MinHold+s.leases(0.05))))
+		} else {
+			opening = append(opening, await(ready))
 		}
 		if s.recording {
 			ending = nil
@@ -162,4 +156,20 @@ func (s subject) staged(parts ...steps) scenario.Scenario {
 		parts[client] = slices.Concat(opening, part, ending)
 	}
 	return s.scenario(parts...)
+}
+
+// ending has a rival go first, since client 0's next acquire could clear away what it has left. Another waits while client 0 holds.
+func (s subject) ending(client, clients int) (part steps) {
+	switch {
+	case client == 0 && s.Renews:
+		return steps{await(cleared), named(final, s.insist(0)), required(kept, keep("", s.leases(3))), release()}
+	case client == 0:
+		return steps{await(cleared), named(final, s.insist(0)), release()}
+	case client == 1:
+		part = steps{await(again), s.insist(0), named(cleared, release())}
+	}
+	if client > 1 || clients == 2 {
+		part = append(part, await(final), s.insist(3), release())
+	}
+	return part
 }

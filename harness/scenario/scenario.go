@@ -137,8 +137,8 @@ const (
 	// Skip leaves out the rest of the round, but for its releases. It is the default.
 	Skip = "skip"
 	GoOn = "go-on"
-	// Doubt goes on too, but rules out a safe verdict.
-	Doubt = "doubt"
+	// Stop ends the run, which then cannot be safe.
+	Stop = "stop"
 )
 
 // The steps.

@@ -156,5 +156,5 @@ func (s Scenario) validateStep(path string, step Step) error {
 	case step.Name == Try || slices.Contains(stepNames(), step.Name):
 		return s.errorf(path+".name", "%q is a kind of step; choose another name", step.Name)
 	}
-	return oneOf(s, path+".else", "way to go on", cmp.Or(step.Else, Skip), Skip, GoOn, Doubt)
+	return oneOf(s, path+".else", "way to go on", cmp.Or(step.Else, Skip), Skip, GoOn, Stop)
 }

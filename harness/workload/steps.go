@@ -65,12 +65,12 @@ func (c *Client) take(ctx context.Context, step scenario.Step) bool {
 
 // fail reports whether the rest of the round is to be skipped.
 func (c *Client) fail(ctx context.Context, step scenario.Step) bool {
-	if step.Else == scenario.Doubt && ctx.Err() == nil {
+	if step.Else == scenario.Stop && ctx.Err() == nil {
 		text := fmt.Sprintf("client %d's %s failed", c.id, strings.TrimSpace(step.Name+" "+step.Do))
 		if c.lastErr != nil {
 			text += ": " + c.lastErr.Error()
 		}
-		c.w.noteFailure(step.Name, text)
+		c.w.stopAt(step, text)
 	}
 	return cmp.Or(step.Else, scenario.Skip) == scenario.Skip
 }

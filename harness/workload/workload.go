@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,7 +27,10 @@ const (
 // ErrNoToken ends a run whose resource checks fencing tokens, and whose lock gives none.
 var ErrNoToken = errors.New("fencing needs a lock that gives tokens")
 
-var errIdle = errors.New("the run ended, since nothing more was happening")
+var (
+	errIdle   = errors.New("the run ended, since nothing more was happening")
+	errFailed = errors.New("the run ended, since a step failed")
+)
 
 // Workload is one trial's clients and what they share.
 type Workload struct {
@@ -44,7 +46,8 @@ type Workload struct {
 	lease time.Duration
 	fair  bool
 	// ctx is the run's, which outlives a client that is killed.
-	ctx context.Context
+	ctx  context.Context
+	stop context.CancelCauseFunc
 	// retry is the pause between tries at the lock.
 	retry time.Duration
 	// events holds a channel for each wait's trigger.
@@ -61,8 +64,8 @@ type Workload struct {
 
 // Outcome is what the history does not spell out.
 type Outcome struct {
-	// Failed names the steps that failed, of those with `else: doubt`.
-	Failed []string
+	// Failed is the step whose `else: stop` ended the run, or nil.
+	Failed *scenario.Step
 	// Validity and Token say that some grant came with one, and Tokenless that some came without.
 	Validity, Token, Tokenless bool
 	// Hung is a driver that left a request unanswered.
@@ -104,7 +107,7 @@ func New(s scenario.Scenario, prefix string, clients []*Client, downstream *Down
 func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	w.ctx = ctx
+	w.ctx, w.stop = ctx, stop
 	results := make(chan error, len(w.clients))
 	for _, c := range w.clients {
 		go func() { results <- c.run(ctx) }()
@@ -144,7 +147,9 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 			running = 0
 		}
 	}
-	w.noteUnfinished()
+	if !errors.Is(context.Cause(ctx), errFailed) {
+		w.noteUnfinished()
+	}
 	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.Invoke, F: history.Read, Key: key})
 	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.OK, F: history.Read, Key: key, Value: new(w.stock.audit())})
 	w.mu.Lock()
@@ -159,11 +164,12 @@ func (w *Workload) noteGrant(g lock.Grant) {
 	o.Validity, o.Token, o.Tokenless = o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0, o.Tokenless || g.Token == 0
 }
 
-func (w *Workload) noteFailure(step, text string) {
+func (w *Workload) stopAt(step scenario.Step, text string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if !slices.Contains(w.outcome.Failed, step) {
-		w.outcome.Failed = append(w.outcome.Failed, step)
+	if w.outcome.Failed == nil {
+		w.outcome.Failed = &step
+		w.stop(errFailed)
 		w.recorder.Nemesis(history.Nemesis{F: history.Doubt, Value: text})
 	}
 }

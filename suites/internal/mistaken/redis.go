@@ -1,0 +1,152 @@
+// Package mistaken has sound locks that can each be told to make one mistake, to show that verify finds it.
+package mistaken
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/chaoslock/chaoslock/harness/lock"
+)
+
+const (
+	ifOurs = `if redis.call("GET", KEYS[1]) ~= ARGV[1] then return 0 end `
+	take   = `if not redis.call("SET", KEYS[1], ARGV[1], "NX", "PX", ARGV[2]) then return 0 end return redis.call("INCR", KEYS[1] .. ":fence")`
+	expire = `return redis.call("PEXPIRE", KEYS[1], ARGV[2])`
+	del    = `return redis.call("DEL", KEYS[1])`
+	set    = `redis.call("SET", KEYS[1], ARGV[1], "PX", ARGV[2]) return 1`
+)
+
+// single is a lock on one Redis, with a validity and fencing tokens.
+type single struct {
+	*redis.Client
+	mistake string
+	lease   time.Duration
+	value   string
+	grants  int64
+	jammed  bool
+}
+
+// Redis returns the lock with that mistake, or with none.
+func Redis(mistake string) lock.Opener {
+	return func(ctx context.Context, c lock.Config) (lock.Lock, error) {
+		if mistake == "timeout-is-success" {
+			c.Timeout = 2 * time.Second // as long as people really set it
+		}
+		return dial(ctx, c, mistake)
+	}
+}
+
+func dial(ctx context.Context, c lock.Config, mistake string) (*single, error) {
+	client := redis.NewClient(&redis.Options{Addr: c.Endpoints[0], MaxRetries: -1, DialerRetries: 1, DisableIdentity: true})
+	return &single{Client: client.WithTimeout(c.Timeout), mistake: mistake, lease: c.Lease}, client.Ping(ctx).Err()
+}
+
+func (l *single) Features() lock.Features {
+	return lock.Features{Cleanup: l.mistake == "cleans-up-for-others", Fair: l.mistake == "claims-fairness", Reentrant: l.mistake == "claims-reentry"}
+}
+
+func (l *single) eval(ctx context.Context, script, key, value string) (int64, error) {
+	n, err := l.Eval(ctx, script, []string{key}, value, l.lease.Milliseconds()).Int64()
+	if err == nil && n == 0 {
+		return 0, lock.ErrRefused
+	}
+	return n, err
+}
+
+// vouch counts the validity from before the request.
+func (l *single) vouch(ask func() (int64, error)) (lock.Grant, error) {
+	start := time.Now()
+	token, err := ask()
+	if l.mistake == "validity-from-reply" {
+		start = time.Now()
+	}
+	until := start.Add(l.lease - 2*time.Millisecond)
+	if err == nil && time.Now().After(until) {
+		err = errors.New("the reply came too late")
+	}
+	return lock.Grant{Token: token, ValidUntil: until}, err
+}
+
+func (l *single) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
+	if l.jammed {
+		return lock.Grant{}, errors.New("an acquire is in progress")
+	}
+	if l.value = rand.Text(); l.mistake == "one-value-for-all" {
+		l.value = "locked"
+	}
+	grant, err := l.vouch(func() (int64, error) { return l.take(ctx, r.Key) })
+	failed := err != nil && !errors.Is(err, lock.ErrRefused)
+	timeout, _ := errors.AsType[net.Error](err)
+	switch {
+	case l.mistake == "error-is-success" && failed, l.mistake == "timeout-is-success" && timeout != nil && timeout.Timeout():
+		return lock.Grant{}, nil
+	case l.mistake == "error-is-refusal" && failed:
+		return grant, lock.ErrRefused
+	case l.mistake == "jams-after-an-error":
+		l.jammed = failed
+	case l.mistake == "counts-its-own-tokens":
+		l.grants++
+		grant.Token = l.grants
+	}
+	return grant, err
+}
+
+func (l *single) take(ctx context.Context, key string) (int64, error) {
+	refusal := func(ok bool, err error) (int64, error) {
+		if err == nil && !ok {
+			err = lock.ErrRefused
+		}
+		return 0, err
+	}
+	switch l.mistake {
+	case "no-expiry":
+		return refusal(l.SetNX(ctx, key, l.value, 0).Result())
+	case "lease-in-seconds":
+		return refusal(l.SetNX(ctx, key, l.value, 1000*l.lease).Result())
+	case "half-a-lease":
+		return refusal(l.SetNX(ctx, key, l.value, l.lease/2).Result())
+	case "setnx-then-expire":
+		if _, err := refusal(l.SetNX(ctx, key, l.value, 0).Result()); err != nil {
+			return 0, err
+		}
+		return 0, l.PExpire(ctx, key, l.lease).Err()
+	case "get-then-set":
+		if n, err := l.Exists(ctx, key).Result(); err != nil || n > 0 {
+			return refusal(false, err)
+		}
+		return 0, l.Set(ctx, key, l.value, l.lease).Err()
+	}
+	return l.eval(ctx, take, key, l.value)
+}
+
+func (l *single) Extend(ctx context.Context, key string) (lock.Grant, error) {
+	script := map[string]string{
+		"extends-for-anyone":  expire,
+		"extend-does-nothing": ifOurs + "return 1",
+		"extend-takes-anew":   `if (redis.call("GET", KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end ` + set,
+	}[l.mistake]
+	if script == "" {
+		script = ifOurs + expire
+	}
+	return l.vouch(func() (int64, error) { return l.eval(ctx, script, key, l.value) })
+}
+
+func (l *single) Release(ctx context.Context, key string) error {
+	switch l.mistake {
+	case "get-then-del":
+		if value, err := l.Get(ctx, key).Result(); err != nil || value != l.value {
+			return lock.RefusedIf(cmp.Or(err, error(redis.Nil)), redis.Nil)
+		}
+		fallthrough
+	case "bare-del", "cleans-up-for-others":
+		return l.Del(ctx, key).Err()
+	}
+	_, err := l.eval(ctx, ifOurs+del, key, l.value)
+	return err
+}
