@@ -1,4 +1,5 @@
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+GO_DRIVERS := $(dir $(wildcard suites/drivers/*/go.mod))
 
 .PHONY: build demo test setup lint bench
 
@@ -10,9 +11,10 @@ demo: build
 	@scripts/setup any redis
 	bin/chaoslock run lease-expiry lease-renewed
 
-# Every server, on every runtime that this machine can have.
+# Every server, on every runtime that this machine can have, and what the example drivers need.
 setup: build
 	@scripts/setup all redis zookeeper etcd mysql
+	@scripts/setup-drivers
 
 # One package at a time: trials are timed, and a neighbour that hogs the cores makes them slow down and repeat.
 test: setup
@@ -27,6 +29,7 @@ bench: build
 lint: bin/golangci-lint
 	go vet -tags chaos ./...
 	bin/golangci-lint run
+	for driver in $(GO_DRIVERS); do (cd $$driver && go vet ./... && $(CURDIR)/bin/golangci-lint run) || exit 1; done
 
 bin/golangci-lint:
 	GOBIN=$(CURDIR)/bin go install $(GOLANGCI_LINT)

@@ -223,3 +223,18 @@ func TestARuleForOneCallerSparesAnother(t *testing.T) {
 	lift()
 	r.expect(r.accept(), "a!")
 }
+
+func TestALinkThatRefusesHasNoPortUntilItReopens(t *testing.T) {
+	r := newRig(t)
+	caller, _ := r.connect()
+	first, second := r.Refuse(), r.Refuse()
+	if _, err := caller.Read(make([]byte, 1)); !errors.Is(err, syscall.ECONNRESET) {
+		t.Errorf("the open connection got %v", err)
+	}
+	must(t, first())
+	if _, err := new(net.Dialer).DialContext(t.Context(), "tcp", r.Addr()); !errors.Is(err, syscall.ECONNREFUSED) {
+		t.Errorf("a new connection got %v", err)
+	}
+	must(t, second())
+	r.connect()
+}

@@ -2,6 +2,7 @@ package faults_test
 
 import (
 	"fmt"
+	"testing"
 
 	"github.com/chaoslock/chaoslock/faults"
 )
@@ -20,4 +21,18 @@ func ExampleBoard() {
 	// client 1
 	//   fault
 	// client 1
+}
+
+func TestATriggerCountsSinceItsStep(t *testing.T) {
+	var board faults.Board
+	fired := 0
+	board.On(faults.Trigger{Client: new(0), After: "read", Since: "second"}, func(faults.Event) { fired++ })
+	for _, e := range []faults.Event{{After: "read"}, {Client: 1, Before: "second"}, {After: "read"}, {Before: "second"}} {
+		if board.Announce(e); fired > 0 {
+			t.Fatalf("it fired at %+v", e)
+		}
+	}
+	if board.Announce(faults.Event{After: "read"}); fired != 1 {
+		t.Error("it never fired")
+	}
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"chaoslock": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"chaoslock": main, "builtin-driver": serveBuiltin, "file-driver": serveFileLock})
+}
 
 func runScripts(t *testing.T, dir string, env ...string) {
 	testscript.Run(t, testscript.Params{

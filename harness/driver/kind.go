@@ -56,8 +56,8 @@ func (p *process) open(ctx context.Context, c lock.Config) (f lock.Abilities, er
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = p.Kill(context.WithoutCancel(ctx)) })()
-	r, err := p.ask(request{Op: opOpen, Opening: &Opening{
-		Client: c.Client, Topology: c.Topology, Endpoints: append([]string{}, c.Endpoints...), MasterName: c.MasterName, DSN: c.DSN,
+	r, err := p.ask(request{Op: opOpen, opening: opening{
+		Client: &c.Client, Topology: c.Topology, Endpoints: append([]string{}, c.Endpoints...), MasterName: c.MasterName, DSN: c.DSN,
 		LeaseMS: c.Lease.Milliseconds(), TimeoutMS: max(c.Timeout.Milliseconds(), 1),
 	}}, 0, nil)
 	f.Remote, f.Lease, f.MinHold = true, duration(r.LeaseMS), duration(r.MinHoldMS)

@@ -22,18 +22,18 @@ type request struct {
 	WaitMS *int64 `json:"wait_ms,omitempty"`
 	Mode   string `json:"mode,omitempty"`
 	Thread *int   `json:"thread,omitempty"`
-	*Opening
+	opening
 }
 
-// Opening is what an open request carries. It is exported for encoding/json alone.
-type Opening struct {
-	Client     int      `json:"client"`
-	Topology   string   `json:"topology"`
-	Endpoints  []string `json:"endpoints"`
+// opening is what an open request carries.
+type opening struct {
+	Client     *int     `json:"client,omitempty"`
+	Topology   string   `json:"topology,omitempty"`
+	Endpoints  []string `json:"endpoints,omitzero"`
 	MasterName string   `json:"master_name,omitempty"`
 	DSN        string   `json:"dsn,omitempty"`
-	LeaseMS    int64    `json:"lease_ms"`
-	TimeoutMS  int64    `json:"timeout_ms"`
+	LeaseMS    int64    `json:"lease_ms,omitempty"`
+	TimeoutMS  int64    `json:"timeout_ms,omitempty"`
 }
 
 // reply is a line from the driver. Durations may have a fraction, as they often do in Python and JavaScript.

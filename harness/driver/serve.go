@@ -2,6 +2,7 @@ package driver
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -60,10 +61,10 @@ type server struct {
 
 func (s *server) handle(ctx context.Context, r request) error {
 	switch {
-	case (r.Op == opOpen && r.Opening != nil) != (len(s.threads) == 0):
+	case (r.Op == opOpen) != (len(s.threads) == 0):
 		return errors.New("open must come once, and first")
 	case r.Op == opOpen:
-		s.send(&r.ID, s.opening(ctx, r.Opening))
+		s.send(&r.ID, s.begin(ctx, r.opening))
 		return nil
 	}
 	l := s.thread(r.Thread)
@@ -81,10 +82,10 @@ func (s *server) handle(ctx context.Context, r request) error {
 	return nil
 }
 
-func (s *server) opening(ctx context.Context, o *Opening) reply {
+func (s *server) begin(ctx context.Context, o opening) reply {
 	l, err := s.open(ctx, lock.Config{
-		Client: o.Client, Topology: o.Topology, Endpoints: o.Endpoints, MasterName: o.MasterName, DSN: o.DSN,
-		Lease: duration(float64(o.LeaseMS)), Timeout: duration(float64(o.TimeoutMS)),
+		Client: *cmp.Or(o.Client, new(0)), Topology: o.Topology, Endpoints: o.Endpoints, MasterName: o.MasterName, DSN: o.DSN,
+		Lease: duration(float64(o.LeaseMS)), Timeout: duration(float64(cmp.Or(o.TimeoutMS, 2*o.LeaseMS))),
 	})
 	if err != nil {
 		return reply{Type: typeFail, Error: err.Error()}
@@ -126,8 +127,8 @@ func perform(ctx context.Context, l lock.Lock, r request) reply {
 	var grant lock.Grant
 	var err error
 	switch extender, extends := l.(lock.Extender); {
-	case r.Op == opAcquire && r.WaitMS != nil:
-		grant, err = l.Acquire(ctx, lock.Request{Key: r.Key, Wait: duration(float64(*r.WaitMS)), Shared: r.Mode == modeShared})
+	case r.Op == opAcquire:
+		grant, err = l.Acquire(ctx, lock.Request{Key: r.Key, Wait: duration(float64(*cmp.Or(r.WaitMS, new(int64)))), Shared: r.Mode == modeShared})
 	case r.Op == opExtend && extends:
 		grant, err = extender.Extend(ctx, r.Key)
 	case r.Op == opRelease:

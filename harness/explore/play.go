@@ -70,7 +70,7 @@ func (s subject) long(p play) play {
 }
 
 // outage is the longest that a play's fault lasts. The rival's try ends it sooner, unless that blocks.
-func (s subject) outage(p play) time.Duration { return p.delay + p.poll + s.leases(1.1) }
+func (s subject) outage(p play) time.Duration { return p.delay + p.poll + s.leases(0.4) }
 
 // strike aims a fault at the start of the operation, unless it has a trigger.
 func strike(f faults.Fault) faults.Fault {
@@ -164,7 +164,7 @@ func (s subject) slack() time.Duration { return s.leases(1) + 2*time.Second }
 func (s subject) firstRival(p play) (part steps) {
 	switch p.op {
 	case contending: // it holds the lock throughout, if need be one lease after another
-		part = steps{named(held, s.insist(0)), keep(again, s.outage(p)), release()}
+		part = steps{named(held, s.insist(0)), keep(again, s.outage(p)+s.leases(1)), release()}
 		for covered := s.leases(0.9); covered < p.delay && !s.Renews; covered += s.leases(0.9) {
 			part = append(part, try(), keep(again, s.lease), release())
 		}

@@ -172,7 +172,8 @@ func (c *Client) run(ctx context.Context) (err error) {
 		}
 	}()
 	defer func() {
-		if closeErr := c.Close(); err == nil {
+		closeErr := c.Close()
+		if dead, _ := c.Condition(); err == nil && (!dead || !errors.Is(closeErr, lock.ErrHung)) { // a fault ended it, and not the run
 			err = closeErr
 		}
 	}()

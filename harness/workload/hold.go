@@ -16,6 +16,8 @@ import (
 // noLimit is the wait of an acquire that has no `for`. The run's patience ends it long before.
 const noLimit = 7 * 24 * time.Hour
 
+var errOverdue = errors.New("the lock had not returned")
+
 // hold is an acquire step whose release step has yet to come.
 type hold struct {
 	granted bool
@@ -37,6 +39,9 @@ func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
 	deadline := time.Now().Add(noLimit)
 	if step.For != nil {
 		deadline = time.Now().Add(*step.For)
+	}
+	if step.Else == scenario.Stop { // it has failed once it is overdue, even if the lock never returns
+		defer time.AfterFunc(time.Until(deadline)+stopGrace, func() { c.stopRun(ctx, step, errOverdue) }).Stop()
 	}
 	// The context outlives a grant, since a lock may tie its renewal to it.
 	wanted, withdraw := context.WithCancel(ctx)

@@ -1,10 +1,8 @@
 package workload
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -65,14 +63,20 @@ func (c *Client) take(ctx context.Context, step scenario.Step) bool {
 
 // fail reports whether the rest of the round is to be skipped.
 func (c *Client) fail(ctx context.Context, step scenario.Step) bool {
-	if step.Else == scenario.Stop && ctx.Err() == nil {
-		text := fmt.Sprintf("client %d's %s failed", c.id, strings.TrimSpace(step.Name+" "+step.Do))
-		if c.lastErr != nil {
-			text += ": " + c.lastErr.Error()
-		}
+	if step.Else == scenario.Stop {
+		c.stopRun(ctx, step, c.lastErr)
+	}
+	return step.Else != scenario.GoOn
+}
+
+func (c *Client) stopRun(ctx context.Context, step scenario.Step, why error) {
+	text := fmt.Sprintf("client %d's %s failed", c.id, step.Do)
+	if why != nil {
+		text += ": " + why.Error()
+	}
+	if ctx.Err() == nil {
 		c.w.stopAt(step, text)
 	}
-	return cmp.Or(step.Else, scenario.Skip) == scenario.Skip
 }
 
 // read ends the round if the item is sold out.

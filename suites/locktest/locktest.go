@@ -4,9 +4,7 @@
 package locktest
 
 import (
-	"cmp"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -136,7 +134,7 @@ func (c Config) Scenario(t *testing.T, file string, open lock.Opener, sets ...st
 
 func (c Config) prepare(t *testing.T) (pool *cluster.Pool, out string) {
 	t.Helper()
-	logVersions(t)
+	t.Log("linked with", linkedClients())
 	pool, err := cluster.NewPool(c.Servers)
 	if out = c.Out; err == nil && out == "" {
 		out, err = os.MkdirTemp("", "chaoslock-runs-") //nolint:usetesting // it must outlive a test that fails
@@ -153,19 +151,4 @@ func (c Config) prepare(t *testing.T) (pool *cluster.Pool, out string) {
 		}
 	})
 	return pool, out
-}
-
-// logVersions names the clients that chaoslock itself requires, since that may have raised the version under test.
-func logVersions(t *testing.T) {
-	t.Helper()
-	clients := []string{"github.com/redis/go-redis/v9", "github.com/go-zookeeper/zk", "go.etcd.io/etcd/client/v3", "github.com/go-sql-driver/mysql"}
-	var linked []string
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, dep := range info.Deps {
-			if slices.Contains(clients, dep.Path) {
-				linked = append(linked, dep.Path+" "+cmp.Or(dep.Replace, dep).Version)
-			}
-		}
-	}
-	t.Log("linked with", cmp.Or(strings.Join(linked, ", "), "the clients that `go list -m all` shows"))
 }

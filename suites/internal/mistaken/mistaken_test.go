@@ -15,10 +15,10 @@ import (
 	"github.com/chaoslock/chaoslock/harness/cluster"
 	"github.com/chaoslock/chaoslock/harness/explore"
 	"github.com/chaoslock/chaoslock/harness/lock"
-	"github.com/chaoslock/chaoslock/harness/report"
 	"github.com/chaoslock/chaoslock/harness/result"
 	"github.com/chaoslock/chaoslock/internal/testpool"
 	"github.com/chaoslock/chaoslock/suites/internal/mistaken"
+	"github.com/chaoslock/chaoslock/suites/internal/testverify"
 )
 
 var lease = flag.Duration("lease", 500*time.Millisecond, "the lease, or 0 for each topology's default")
@@ -78,24 +78,8 @@ var designs = []struct {
 	}},
 }
 
-func verify(t *testing.T, pool *cluster.Pool, topology string, open lock.Opener, pattern string) (result.Verification, string) {
-	plan, err := explore.NewPlan(t.Context(), explore.Options{
-		Lock: lock.Kind{Name: "mistaken", Open: open}, Topology: topology, Lease: *lease, Pool: pool, Out: t.ArtifactDir(),
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	names, err := plan.Select([]string{pattern})
-	if err != nil {
-		t.Fatal(err)
-	}
-	v, err := plan.Run(t.Context(), names)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var text strings.Builder
-	_ = report.Verification(&text, v)
-	return v, text.String()
+func verify(t *testing.T, pool *cluster.Pool, topology string, open lock.Opener, pattern string) result.Verification {
+	return testverify.Run(t, explore.Options{Lock: lock.Kind{Name: "mistaken", Open: open}, Topology: topology, Lease: *lease, Pool: pool}, pattern)
 }
 
 func TestMain(m *testing.M) {
@@ -107,8 +91,8 @@ func TestASoundLockHasNoDefect(t *testing.T) {
 	pool, _ := testpool.Quickest(t, "redis", "zookeeper")
 	for _, d := range designs {
 		t.Run(d.name, func(t *testing.T) {
-			if v, text := verify(t, pool, d.topology, d.open(""), "*"); v.Fails() || !v.Settled() || v.Count(result.Pass) < 60 {
-				t.Error(text)
+			if v := verify(t, pool, d.topology, d.open(""), "*"); v.Fails() || !v.Settled() || v.Count(result.Pass) < 60 {
+				t.Fail()
 			}
 		})
 	}
@@ -126,9 +110,9 @@ func TestEachMistakeIsADefect(t *testing.T) {
 					if *whole {
 						pattern = "*"
 					}
-					v, text := verify(t, pool, d.topology, d.open(mistake), pattern)
+					v := verify(t, pool, d.topology, d.open(mistake), pattern)
 					if !slices.ContainsFunc(v.Probes, func(p result.Probe) bool { return p.Fails() && p.Kind == kind }) {
-						t.Errorf("want a defect in %s\n%s", want, text)
+						t.Errorf("want a defect in %s", want)
 					}
 				})
 			})
