@@ -58,7 +58,7 @@ var checks = []check{
 	{"redsync-old", "redis-quorum", "acquire/silent@redis-0+redis-1", ""},
 	{"redislock/v0.9.3.mod", "redis", "acquire/set-reply/cut", "false-refusal"},
 	{"redislock/v0.9.4.mod", "redis", "acquire/*/cut", ""},
-	{"go-zookeeper", "zookeeper", "acquire/create-reply/cut", "stuck"},
+	{"go-zookeeper", "zookeeper", "acquire/getchildren-reply/cut", "stuck"},
 	{"etcd-old", "etcd", "waiter/cut-off", "broken-promise"},
 	{"etcd/v3.5.0.mod", "etcd", "waiter/cut-off", ""},
 
