@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,14 @@ const ownServers = 6
 type entry struct {
 	probe
 	result.Probe
+}
+
+// outage is the longest that one of its faults can last.
+func (e *entry) outage() (longest time.Duration) {
+	for _, f := range e.scenario.Faults {
+		longest = max(longest, f.For)
+	}
+	return longest
 }
 
 // Run runs the named probes, and saves their outcomes. After an error, those that had not been settled are inconclusive.
@@ -117,7 +126,8 @@ func (p *Plan) try(ctx context.Context, e *entry, alone bool) (result.Probe, err
 func (p *Plan) each(ctx context.Context, entries []*entry, f func(context.Context, *entry) error) error {
 	t := p.subject.topology
 	sharing, own := make(chan *entry, len(entries)), make(chan *entry, len(entries))
-	for _, e := range entries {
+	// The longest go first, so that the rest run in their shadow.
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(b.outage(), a.outage()) }) {
 		if t.Shareable(e.scenario.Faults) {
 			sharing <- e
 		} else {
