@@ -80,10 +80,10 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 func (u *run) begin(servers *cluster.Cluster, unscaled time.Duration) error {
 	u.result.Runtime = string(servers.Runtime)
 	u.result.TimeScale = u.MaxScale(max(u.topology.MinLease, u.kind.MinLease), unscaled)
-	if u.Runner.TimeScale > u.result.TimeScale {
-		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", u.Runner.TimeScale, u.result.TimeScale))
-	} else if u.Runner.TimeScale > 0 {
-		u.result.TimeScale = max(u.Runner.TimeScale, 1)
+	if most := u.TimeScale; most > u.result.TimeScale {
+		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", most, u.result.TimeScale))
+	} else if most > 0 {
+		u.result.TimeScale = max(most, 1)
 	}
 	resolved, err := u.YAML()
 	if err != nil {

@@ -106,11 +106,12 @@ func (p *Pool) choose(ctx context.Context, t *Topology) (Runtime, error) {
 		return r, nil
 	}
 	candidates := Runtimes()
-	if len(t.servers) == 0 {
+	switch {
+	case len(t.servers) == 0:
 		candidates = []Runtime{Process}
-	} else if p.options.Runtime != Auto {
+	case p.options.Runtime != Auto:
 		candidates = []Runtime{p.options.Runtime}
-	} else if p.options.Images[t.Server()] != "" {
+	case p.options.Images[t.Server()] != "":
 		candidates = []Runtime{Docker}
 	}
 	var reasons []string
