@@ -6,6 +6,9 @@ linters:
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, nilerr, noctx, revive, unconvert, unparam, usetesting]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A driver's methods have the shape that its interface gives them.
+      - {path: suites/drivers/, linters: [unparam]}
   settings:
     depguard:
       # Imports go cmd → suites → harness → faults → checkers.
