@@ -14,6 +14,9 @@ import (
 	"github.com/chaoslock/chaoslock/checkers/history"
 )
 
+// NeverFired is in the doubt about a fault whose trigger did not come.
+const NeverFired = "never fired"
+
 // Nemesis applies faults as their triggers fire, one at a time.
 type Nemesis struct {
 	system   System
@@ -201,9 +204,9 @@ func (n *Nemesis) Finish() time.Duration {
 func (n *Nemesis) verdict(e *entry) (note, text string) {
 	if !e.fired {
 		if e.When == nil {
-			return history.Doubt, fmt.Sprintf("%s never fired", e)
+			return history.Doubt, fmt.Sprintf("%s %s", e, NeverFired)
 		}
-		return history.Doubt, fmt.Sprintf("%s never fired: the run ended before %s%s", e, e.When, n.board.Instead(*e.When))
+		return history.Doubt, fmt.Sprintf("%s %s: the run ended before %s%s", e, NeverFired, e.When, n.board.Instead(*e.When))
 	}
 	proof, err := "", e.err
 	if err == nil {

@@ -173,3 +173,13 @@ func TestNothingIsLeftBehind(t *testing.T) {
 		})
 	})
 }
+
+func TestADriverDoesNotOutliveAKilledRun(t *testing.T) {
+	m := machine{t, cluster.Process, t.TempDir()}
+	started := filepath.Join(t.TempDir(), "started")
+	c := m.start("lease-expiry", "--set", "topology=none", "--", "sh", "-c", `cd "$TMPDIR"; sleep 600 & read -r _; touch "$0"; wait`, started)
+	m.await("the driver's child", func() bool { _, err := os.Stat(started); return err == nil })
+	m.signal(c, syscall.SIGKILL)
+	m.wantStatus(c, -1)
+	m.await("the end of the driver's child", func() bool { return !strings.Contains(strings.Join(m.leftovers(), " "), "/proc/") })
+}

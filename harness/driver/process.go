@@ -68,6 +68,12 @@ func start(command []string) (*process, error) {
 	// Python would otherwise keep a reply in its buffer, unless the driver remembers to flush.
 	cmd.Env = append(os.Environ(), "PYTHONUNBUFFERED=1")
 	started, err := child.Start(cmd)
+	var unguarded <-chan struct{}
+	if err == nil {
+		if unguarded, err = started.Guard(); err != nil {
+			_ = started.Kill(context.Background())
+		}
+	}
 	if err != nil {
 		closeAll(ours[:]...)
 		return nil, fmt.Errorf("%w to start: %w", lock.ErrBroken, err)
@@ -76,7 +82,11 @@ func start(command []string) (*process, error) {
 		child: started, stdin: ours[0], lastReply: func() (never time.Time) { return },
 		listened: make(chan struct{}), pending: map[int64]*call{}, onLoss: map[int]func(string){},
 	}
-	go p.listen(ours[1], ours[2])
+	go func() {
+		defer close(p.listened)
+		p.listen(ours[1], ours[2])
+		<-unguarded
+	}()
 	return p, nil
 }
 
@@ -87,7 +97,6 @@ func closeAll(files ...*os.File) {
 }
 
 func (p *process) listen(stdout, stderr *os.File) {
-	defer close(p.listened)
 	defer closeAll(stdout, stderr)
 	var helpers sync.WaitGroup
 	defer helpers.Wait()

@@ -61,15 +61,24 @@ func (s subject) holderProbes() (probes []probe) {
 // waiterProbes have client 0 wait for client 1's lock and drop out, with client 2 behind it.
 func (s subject) waiterProbes() []probe {
 	const queued, behind = "queued", "behind"
-	queue := func(name, words string, patience scenario.Step, holdsOn steps, with ...faults.Fault) probe {
+	queue := func(name, words string, patience scenario.Step, timed bool, with ...faults.Fault) probe {
 		outlast := s.leases(0.5)
 		if s.Renews { // past the end of the waiter's session
 			outlast = s.expiry()
 		}
-		c := s.staged(
-			steps{await(held), named(probed, patience), keep("", s.leases(0.1)), release()},
+		var holdsOn steps
+		if timed {
+			holdsOn = steps{keep(probed, s.slack())}
+		}
+		parts := []steps{
+			{await(held), named(probed, patience), keep("", s.leases(0.1)), release()},
 			slices.Concat(steps{named(held, s.insist(0)), named(queued, keep("", s.leases(0.3)))}, holdsOn, steps{keep("", outlast), release()}),
-			steps{await(held), pause(s.leases(0.15)), named(behind, s.insist(3)), keep(probed, s.slack()), named(again, release())})
+			{await(held), pause(s.leases(0.15)), named(behind, s.insist(3)), keep(probed, s.slack()), named(again, release())},
+		}
+		if timed {
+			parts = append(parts, steps{await(queued), required("cancel", awaitFor(probed, s.slack()))})
+		}
+		c := s.staged(parts...)
 		for _, f := range with {
 			if f.When, f.On = after(queued), []string{"client-0"}; f.Do == "pause" || f.Do == "partition" {
 				f.Until, f.For = after(behind), 2*s.expiry()
@@ -80,23 +89,19 @@ func (s subject) waiterProbes() []probe {
 	}
 	brief, long := try(), s.wish(3)
 	brief.For = new(s.leases(0.3))
-	probes := []probe{queue("times-out", "times out", brief, nil)}
+	probes := []probe{queue("times-out", "times out", brief, false)}
 	if s.cancellable() {
-		var answered steps
-		if s.Cancel {
-			answered = steps{required("cancel", keep(probed, s.slack()))}
-		}
-		probes = append(probes, queue("cancelled", "is cancelled", long, answered, faults.Fault{Do: "cancel"}))
+		probes = append(probes, queue("cancelled", "is cancelled", long, s.Cancel, faults.Fault{Do: "cancel"}))
 	} else {
 		probes = append(probes, probe{name: "waiter/cancelled", lacks: "cancel"})
 	}
 	if s.mortal() {
 		probes = append(probes,
-			queue("dies", "dies", long, nil, faults.Fault{Do: "kill"}),
-			queue("paused", "is frozen", long, nil, faults.Fault{Do: "pause"}))
+			queue("dies", "dies", long, false, faults.Fault{Do: "kill"}),
+			queue("paused", "is frozen", long, false, faults.Fault{Do: "pause"}))
 	}
 	if !s.serverless() {
-		probes = append(probes, queue("cut-off", "is cut off", long, nil, faults.Fault{Do: "partition"}))
+		probes = append(probes, queue("cut-off", "is cut off", long, false, faults.Fault{Do: "partition"}))
 	}
 	return probes
 }

@@ -77,8 +77,8 @@ func (s subject) conditionProbes() (probes []probe) {
 				switch {
 				case op == contending && side.spares:
 					continue
-				case op == contending && f.Do == "partition": // until the client's own timeout, which may be seconds
-					p.delay, p.poll = checkers.StuckAfter(s.lease), 0
+				case f.Do == "partition" && !side.spares:
+					p = s.endless(p)
 				case side.spares && op != holding:
 					p.delay, p.poll, p.insists = s.patience(), 0, true
 				case f.OnNodes() && op != holding: // no rival can get in

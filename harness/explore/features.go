@@ -16,7 +16,7 @@ func (s subject) featureProbes() (probes []probe) {
 	}{
 		{"extend", s.Extend, s.extendProbes},
 		{"renews", s.Renews, s.renewalProbes},
-		{"lost", s.Lost && s.mortal(), s.lossProbes},
+		{"lost", s.Lost, s.lossProbes},
 		{"tokens", s.Tokens || s.Token, s.tokenProbes},
 		{"reentrant", s.Reentrant, s.reentryProbes},
 		{"fair", s.Fair, s.fairnessProbes},
@@ -52,10 +52,10 @@ func (s subject) renewalProbes() []probe {
 }
 
 func (s subject) lossProbes() []probe {
-	cut := lasting(on("partition", "client-0"))
-	if s.serverless() {
-		cut.Do = "pause"
+	if !s.Renews || s.serverless() {
+		return []probe{s.probe("", "A holder idles for longer than its lease.", s.stall(releasing))}
 	}
+	cut := lasting(on("partition", "client-0"))
 	return []probe{s.probe("", "A holder is cut off for longer than its lease.", s.long(play{op: holding, faults: []faults.Fault{cut}}))}
 }
 

@@ -91,7 +91,7 @@ func (s subject) probesOf(op operation, t faults.Trigger, opens bool) []probe {
 	each := func(action, story string, p play) probe {
 		p.op = op
 		made := s.probe(fmt.Sprintf("%s/%s/%s", op, name, action), fmt.Sprintf("While a client %s, "+story+".", op.verb(), words), p)
-		if p.poll > 0 && asks && !opens && !s.Validity {
+		if p.poll > 0 && (op == acquiring || op == waiting) && !opens && !s.Validity {
 			made.limit = lateGrant
 		}
 		return made
@@ -102,8 +102,8 @@ func (s subject) probesOf(op operation, t faults.Trigger, opens bool) []probe {
 	}
 	probes := []probe{
 		each("held", "%s is held for a moment", brief),
-		each("held-long", "%s is held past the lease", s.long(play{faults: []faults.Fault{lasting(at("hold"))}})),
-		each("lost", "%s is lost in silence", s.long(play{faults: []faults.Fault{lasting(at("lose"))}})),
+		each("held-long", "%s is held past the lease, or until a rival is in", s.long(play{faults: []faults.Fault{lasting(at("hold"))}})),
+		each("lost", "%s is lost in silence", s.endless(play{op: op, faults: []faults.Fault{lasting(at("lose"))}})),
 		each("cut", "%s is lost with its connection", play{faults: []faults.Fault{at("drop")}, delay: s.leases(0.5)}),
 		each("killed", "it dies at %s", play{faults: []faults.Fault{at("kill", "client-0")}}),
 	}
@@ -119,5 +119,7 @@ func (s subject) cancellable() bool { return s.Cancel || !s.Remote }
 
 var lateGrant = limit{
 	allows: []checkers.Kind{checkers.BrokenPromise},
+	// If a rival got in at once, the lock had never been the client's.
+	unless: early,
 	fix:    "A grant that arrives after its lease is worthless. Report a validity that counts from before the request, and refuse the grant if none is left.",
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chaoslock/chaoslock/checkers"
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
@@ -39,6 +40,8 @@ const (
 	probed  = "probed"
 	settled = "settled"
 	struck  = "struck" // the fault
+	early   = "early"  // a try well within the lease
+	entered = "entered"
 	rival   = "rival"  // the try after which the fault heals
 	second  = "second" // the try that follows the healing
 	done    = "done"   // client 0 has released
@@ -55,6 +58,9 @@ type play struct {
 	stalls bool
 	// insists has its acquire wait until it succeeds, and hopes lets its first acquire fail.
 	insists, hopes bool
+	// outlasts keeps the fault in force until the operation returns, so that the client's own timeout runs out.
+	// Client 1 then takes the lock as soon as it can and stays in, and the healing is left to client 2.
+	outlasts bool
 	// chases has client 2 try until client 0's promise is over.
 	chases bool
 	// readers has clients 0 and 1 ask for shared holds.
@@ -66,6 +72,15 @@ func (s subject) long(p play) play {
 	if p.delay, p.poll = s.leases(0.5), s.expiry(); s.Renews { // so that a session can run out even while nobody holds the lock
 		p.delay = s.expiry()
 	}
+	return p
+}
+
+// endless has the fault last until the client gives up, if the operation is one that can.
+func (s subject) endless(p play) play {
+	if p.op == holding || p.op == waiting {
+		return s.long(p)
+	}
+	p.outlasts, p.delay, p.poll = true, checkers.StuckAfter(s.lease), s.expiry()
 	return p
 }
 
@@ -141,48 +156,50 @@ func (s subject) lead(p play) (part steps) {
 	return append(part, keep(second, s.outage(p)+s.leases(1)), named(done, release()))
 }
 
-// challenge is the try before the healing.
-func (s subject) challenge(p play) steps {
-	var part steps
+// cue is what the rivals wait for: the fault, and then for up to delay the operation's return.
+func (s subject) cue(p play, delay time.Duration) steps {
 	switch {
 	case len(p.faults) > 0:
-		part = steps{{Do: scenario.Wait, Until: &faults.Trigger{Fault: struck}, For: new(s.patience()), Else: scenario.GoOn}}
+		return steps{{Do: scenario.Wait, Until: &faults.Trigger{Fault: struck}, For: new(s.patience()), Else: scenario.GoOn}, awaitFor(probed, delay)}
 	case p.stalls:
-		part = steps{await(held)}
-	default:
-		part = steps{awaitFor(settled, s.leases(1.5))}
+		return steps{await(held), pause(delay)}
 	}
-	if p.delay > 0 {
-		part = append(part, awaitFor(probed, p.delay))
-	}
-	return append(part, named(rival, p.acquire(s.poll(p.poll))))
+	return steps{awaitFor(settled, s.leases(1.5))}
 }
 
 // slack is how long an operation may take once the fault has healed, if its client sleeps before it reconnects, and again for a new session.
 func (s subject) slack() time.Duration { return s.leases(1) + 2*time.Second }
 
 func (s subject) firstRival(p play) (part steps) {
-	switch p.op {
-	case contending: // it holds the lock throughout, if need be one lease after another
-		part = steps{named(held, s.insist(0)), keep(again, s.outage(p)+s.leases(1)), release()}
-		for covered := s.leases(0.9); covered < p.delay && !s.Renews; covered += s.leases(0.9) {
-			part = append(part, try(), keep(again, s.lease), release())
-		}
-		return part
-	case waiting:
+	stay := steps{keep(again, s.outage(p)+s.leases(1)), release()}
+	switch {
+	case p.op == contending:
+		part = append(steps{named(held, s.insist(0))}, stay...)
+	case p.outlasts:
+		part = slices.Concat(s.cue(p, s.leases(0.3)), steps{named(early, try())}, stay, steps{named(entered, s.poll(p.poll))}, stay)
+	case p.op == waiting:
 		part = steps{named(held, s.insist(0)), keep("", s.leases(0.3)), release()}
 		if len(p.faults) > 0 {
 			part[1].Until = &faults.Trigger{Fault: struck}
 		}
+		fallthrough
+	default:
+		return slices.Concat(part, s.cue(p, p.delay), steps{named(rival, p.acquire(s.poll(p.poll))), keep(again, s.slack()+s.leases(1)), release()})
 	}
-	return slices.Concat(part, s.challenge(p), steps{keep(again, s.slack()+s.leases(1)), release()})
+	// It stays in for as long as the fault can last, if need be one lease after another.
+	for covered := s.leases(0.9); covered < p.delay && !s.Renews; covered += s.leases(0.9) {
+		part = append(append(part, try()), stay...)
+	}
+	return part
 }
 
 func (s subject) secondRival(p play) steps {
 	part := steps{awaitFor(rival, s.patience()+s.outage(p))}
-	if p.op == contending {
-		p.poll = 0
-		part = append(s.challenge(p), release())
+	switch {
+	case p.outlasts && (p.op == extending || p.op == releasing): // client 1 must have had its chance at the old lease's end
+		part = append(s.cue(p, p.delay), pause(s.leases(0.05)), try(), release(), named(rival, awaitFor(entered, p.poll)))
+	case p.outlasts || p.op == contending:
+		part = append(s.cue(p, p.delay), pause(s.leases(0.05)), named(rival, try()), release())
 	}
 	// What was let go must have time to arrive. A holder must have time to renew, and to learn of its loss.
 	settle, chase := s.leases(0.05), time.Duration(0)

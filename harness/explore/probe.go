@@ -26,6 +26,8 @@ type probe struct {
 // limit is a way of losing exclusion that no lock of this design can avoid.
 type limit struct {
 	allows []checkers.Kind
+	// unless names an acquire whose success takes the excuse away.
+	unless string
 	fix    string
 }
 
@@ -64,14 +66,23 @@ const (
 	overlapFix    = "No lease can stop a holder that outstays it. Have the resource check a fencing token, or stop work when the lock's word runs out."
 )
 
-// claims gives the feature behind each required step.
-var claims = map[string]string{kept: "renews", "extended": "extend", "cancel": "cancel", "reentrant": "reentrant", "shared": "shared"}
+// claims says what the failure of each required step shows.
+var claims = map[string]string{
+	kept:        "it declares renews, but did not keep the lock for three leases",
+	"extended":  "it declares extend, but could not extend within its lease",
+	"cancel":    "it declares cancel, but went on waiting after one",
+	"reentrant": "it declares reentrant, but its holder could not acquire again",
+	"shared":    "it declares shared, but a second reader could not get in",
+}
 
 func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 	out := func(outcome result.Outcome, kind, what, fix string) result.Probe {
 		return result.Probe{Name: p.name, Outcome: outcome, Kind: kind, Story: p.story, What: what, Fix: fix, Dir: r.Dir, Seconds: r.Seconds}
 	}
 	message := func(kind checkers.Kind) string { return violation(r, kind).Message }
+	if slices.Contains(seen.Acquired, p.limit.unless) {
+		p.limit = limit{}
+	}
 	var allowed checkers.Kind
 	for _, d := range defects {
 		switch {
@@ -86,7 +97,7 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 	}
 	reasons := strings.Join(r.Reasons, "; ")
 	if seen.Failed != nil && claims[seen.Failed.Name] != "" && !seen.Void {
-		return out(result.Defect, failedFeature, "it declares "+claims[seen.Failed.Name]+", but "+reasons, featureFix)
+		return out(result.Defect, failedFeature, claims[seen.Failed.Name]+" ("+reasons+")", featureFix)
 	}
 	idle := func(reason string) bool { return strings.Contains(reason, faults.ErrNoEffect.Error()) }
 	switch {
@@ -102,6 +113,11 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 		return out(result.Skipped, "", "the lock gave the fault nothing to act on: "+reasons, "")
 	case r.Verdict == checkers.Inconclusive:
 		return out(result.Inconclusive, "", "it gave no verdict", "")
+	}
+	for _, v := range r.Violations {
+		if v.Kind != checkers.NotLinearizable {
+			return out(result.Defect, string(v.Kind), v.Message, "")
+		}
 	}
 	return out(result.Pass, "", "", "")
 }

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/harness/driver"
 	"github.com/chaoslock/chaoslock/harness/result"
 )
@@ -21,6 +23,8 @@ const ownServers = 6
 type entry struct {
 	probe
 	result.Probe
+	// misfired says that its last trial says nothing of the lock: the host stalled, or the fault never came.
+	misfired bool
 }
 
 // outage is the longest that one of its faults can last.
@@ -38,7 +42,7 @@ func (p *Plan) Run(ctx context.Context, names []string) (result.Verification, er
 		if !slices.Contains(names, probe.name) {
 			continue
 		}
-		e := &entry{probe, result.Probe{Name: probe.name, Story: probe.story, What: "it was not run"}}
+		e := &entry{probe: probe, Probe: result.Probe{Name: probe.name, Story: probe.story, What: "it was not run"}}
 		switch entries = append(entries, e); {
 		case probe.lacks != "":
 			e.Outcome, e.What = result.Skipped, "the lock does not declare "+probe.lacks
@@ -65,17 +69,17 @@ func (p *Plan) Run(ctx context.Context, names []string) (result.Verification, er
 	return v, errors.Join(err, result.Folder(v.Dir).SaveVerification(v))
 }
 
-// settle runs every probe side by side, and again each that gave no verdict. It believes a defect only if it recurs,
+// settle runs every probe side by side, and again each that misfired. It believes a defect only if it recurs,
 // since a starved client can look like a faulty one. The first of each kind must recur with nothing else running.
 func (p *Plan) settle(ctx context.Context, due []*entry) error {
 	sightings := map[*entry]*result.Probe{}
 	for _, e := range due {
 		sightings[e] = &result.Probe{}
 	}
-	for round := range 2 {
-		pending := slices.DeleteFunc(slices.Clone(due), func(e *entry) bool { return sightings[e].Outcome != result.Inconclusive })
-		if round > 0 && len(pending) > 0 {
-			p.options.Logger.Info(fmt.Sprintf("running again those that gave no verdict: %d", len(pending)))
+	pending := due
+	for round := 0; round < 2 && len(pending) > 0; round++ {
+		if round > 0 {
+			p.options.Logger.Info(fmt.Sprintf("running again those that tested nothing: %d", len(pending)))
 		}
 		err := p.each(ctx, pending, func(ctx context.Context, e *entry) (err error) {
 			if *sightings[e], err = p.try(ctx, e, false); err == nil && sightings[e].Outcome != result.Defect {
@@ -86,6 +90,7 @@ func (p *Plan) settle(ctx context.Context, due []*entry) error {
 		if err != nil {
 			return err
 		}
+		pending = slices.DeleteFunc(slices.Clone(pending), func(e *entry) bool { return !e.misfired || sightings[e].Outcome != result.Inconclusive })
 	}
 
 	suspects := slices.DeleteFunc(slices.Clone(due), func(e *entry) bool { return sightings[e].Outcome != result.Defect })
@@ -119,6 +124,7 @@ func (p *Plan) try(ctx context.Context, e *entry, alone bool) (result.Probe, err
 	if err != nil {
 		return result.Probe{}, explain(r, err)
 	}
+	e.misfired = seen.Hung == nil && (seen.Void || slices.ContainsFunc(r.Reasons, func(reason string) bool { return strings.Contains(reason, faults.NeverFired) }))
 	return e.judge(r, seen), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/faults"
@@ -157,6 +158,28 @@ func (c *Client) follow() {
 	}
 }
 
+// supervise returns when the client has run, or has been ended and its lock does not return.
+func (c *Client) supervise(ctx context.Context) error {
+	ran := make(chan error, 1)
+	go func() { ran <- c.run(ctx) }()
+	<-c.ended
+	if dead, _ := c.Condition(); dead { // nobody must wait for its steps
+		for _, step := range c.w.spec.StepsFor(c.id) {
+			if step.Name != "" {
+				c.announce(ctx, faults.Event{After: step.Name})
+			}
+		}
+	}
+	select {
+	case err := <-ran:
+		return err
+	case <-time.After(stopGrace):
+		c.abandon()
+		go c.Close() //nolint:errcheck // it may free the call, or block as that does
+		return nil
+	}
+}
+
 func (c *Client) run(ctx context.Context) (err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -191,7 +214,7 @@ func (c *Client) run(ctx context.Context) (err error) {
 		c.doing("waiting for client 0's first try")
 		sleepUntil(ctx, c.w.lead)
 	}
-	for round := 0; round == 0 || round < c.w.spec.Rounds && ctx.Err() == nil; round++ {
+	for round := 0; round < c.w.spec.Rounds && ctx.Err() == nil; round++ {
 		c.round(ctx)
 	}
 	return c.err
@@ -205,5 +228,7 @@ func (c *Client) abandon() {
 		e.Type, e.Error = history.Info, "the run ended, and the call had not returned"
 		c.w.recorder.Record(*e)
 	}
-	c.done = true
+	if c.done = true; c.dead {
+		c.unfinished = ""
+	}
 }

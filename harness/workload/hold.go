@@ -54,7 +54,7 @@ func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
 		} else if c.leads() { // the lock is free, so a driver that is silent for much longer hangs
 			r.Wait = min(r.Wait, c.w.lease)
 		}
-		if c.try(ctx, wanted, r) {
+		if c.try(ctx, wanted, step, r) {
 			return true
 		}
 		if wanted.Err() != nil || time.Now().After(deadline) {
@@ -70,7 +70,7 @@ func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
 	}
 }
 
-func (c *Client) try(ctx, wanted context.Context, r lock.Request) bool {
+func (c *Client) try(ctx, wanted context.Context, step scenario.Step, r lock.Request) bool {
 	c.announce(ctx, faults.Event{Before: scenario.Try})
 	h := &c.holds[len(c.holds)-1]
 	var grant lock.Grant
@@ -86,7 +86,7 @@ func (c *Client) try(ctx, wanted context.Context, r lock.Request) bool {
 		c.abort(ErrNoToken)
 	case h.granted:
 		c.depth.Add(1)
-		c.w.noteGrant(grant)
+		c.w.noteGrant(step.Name, grant)
 		select {
 		case <-c.lost: // it spoke of an earlier hold
 		default:

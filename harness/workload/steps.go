@@ -36,7 +36,7 @@ func (c *Client) round(ctx context.Context) {
 			c.holds = c.holds[:len(c.holds)-1]
 		}
 		if step.Name != "" {
-			c.announce(c.w.ctx, faults.Event{After: step.Name})
+			c.announce(ctx, faults.Event{After: step.Name})
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -45,9 +46,7 @@ type Workload struct {
 	key   string
 	lease time.Duration
 	fair  bool
-	// ctx is the run's, which outlives a client that is killed.
-	ctx  context.Context
-	stop context.CancelCauseFunc
+	stop  context.CancelCauseFunc
 	// retry is the pause between tries at the lock.
 	retry time.Duration
 	// events holds a channel for each wait's trigger.
@@ -66,6 +65,8 @@ type Workload struct {
 type Outcome struct {
 	// Failed is the step whose `else: stop` ended the run, or nil.
 	Failed *scenario.Step
+	// Acquired names the acquire steps that succeeded, of those that have names.
+	Acquired []string
 	// Validity and Token say that some grant came with one, and Tokenless that some came without.
 	Validity, Token, Tokenless bool
 	// Hung is a driver that left a request unanswered.
@@ -107,10 +108,10 @@ func New(s scenario.Scenario, prefix string, clients []*Client, downstream *Down
 func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	w.ctx, w.stop = ctx, stop
+	w.stop = stop
 	results := make(chan error, len(w.clients))
 	for _, c := range w.clients {
-		go func() { results <- c.run(ctx) }()
+		go func() { results <- c.supervise(ctx) }()
 	}
 
 	var failure error
@@ -118,7 +119,6 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 	look := time.NewTicker(patience / looks)
 	defer look.Stop()
 	stopping, seen, idleLooks := ctx.Done(), int64(0), 0
-	var gaveUp <-chan time.Time
 	for running := len(w.clients); running > 0; {
 		select {
 		case err := <-results:
@@ -135,16 +135,10 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 				stop(errIdle)
 			}
 		case <-stopping:
-			stopping, gaveUp = nil, time.After(stopGrace)
+			stopping = nil
 			for _, c := range w.clients {
 				_ = c.sever(context.WithoutCancel(ctx)) // not every client library gives up a read when its context ends
 			}
-		case <-gaveUp:
-			for _, c := range w.clients {
-				c.abandon()
-				go c.Close() //nolint:errcheck // it may free the call, or block as that does
-			}
-			running = 0
 		}
 	}
 	if !errors.Is(context.Cause(ctx), errFailed) {
@@ -157,10 +151,13 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 	return w.outcome, failure
 }
 
-func (w *Workload) noteGrant(g lock.Grant) {
+func (w *Workload) noteGrant(step string, g lock.Grant) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	o := &w.outcome
+	if step != "" && !slices.Contains(o.Acquired, step) {
+		o.Acquired = append(o.Acquired, step)
+	}
 	o.Validity, o.Token, o.Tokenless = o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0, o.Tokenless || g.Token == 0
 }
 

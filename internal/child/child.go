@@ -1,4 +1,4 @@
-// Package child runs a program in a process group of its own, which can be frozen or killed and does not outlive the harness.
+// Package child runs a program in a process group of its own, which can be frozen or killed as one.
 package child
 
 import (

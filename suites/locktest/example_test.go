@@ -41,3 +41,8 @@ func TestMyLock(t *testing.T) { locktest.Run(t, "redis", open) }
 func TestMyLockInAnIncident(t *testing.T) {
 	locktest.Scenario(t, "../catalogue/lease-expiry.yaml", open)
 }
+
+func ExampleConfig_Run() {
+	var t *testing.T // that of your test
+	locktest.Config{Lease: time.Second, Accept: []string{"acquire/*/cut"}}.Run(t, "redis-replica", open)
+}

@@ -6,7 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"net"
+	"os"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -66,6 +66,9 @@ func (l *single) vouch(ask func() (int64, error)) (lock.Grant, error) {
 	if l.mistake == "validity-from-reply" {
 		start = time.Now()
 	}
+	if l.mistake == "second-timeout-is-success" {
+		return lock.Grant{}, err
+	}
 	until := start.Add(l.lease - 2*time.Millisecond)
 	if err == nil && time.Now().After(until) {
 		err = errors.New("the reply came too late")
@@ -82,9 +85,8 @@ func (l *single) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error
 	}
 	grant, err := l.vouch(func() (int64, error) { return l.take(ctx, r.Key) })
 	failed := err != nil && !errors.Is(err, lock.ErrRefused)
-	timeout, _ := errors.AsType[net.Error](err)
 	switch {
-	case l.mistake == "error-is-success" && failed, l.mistake == "timeout-is-success" && timeout != nil && timeout.Timeout():
+	case l.mistake == "error-is-success" && failed, l.mistake == "timeout-is-success" && errors.Is(err, os.ErrDeadlineExceeded):
 		return lock.Grant{}, nil
 	case l.mistake == "error-is-refusal" && failed:
 		return grant, lock.ErrRefused
@@ -116,6 +118,14 @@ func (l *single) take(ctx context.Context, key string) (int64, error) {
 			return 0, err
 		}
 		return 0, l.PExpire(ctx, key, l.lease).Err()
+	case "second-timeout-is-success":
+		if n, err := l.Exists(ctx, key).Result(); err != nil || n > 0 {
+			return refusal(false, err)
+		}
+		if _, err := l.eval(ctx, take, key, l.value); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return 0, err
+		}
+		return 0, nil
 	case "get-then-set":
 		if n, err := l.Exists(ctx, key).Result(); err != nil || n > 0 {
 			return refusal(false, err)
@@ -148,5 +158,8 @@ func (l *single) Release(ctx context.Context, key string) error {
 		return l.Del(ctx, key).Err()
 	}
 	_, err := l.eval(ctx, ifOurs+del, key, l.value)
+	if l.mistake == "del-after-a-timeout" && errors.Is(err, os.ErrDeadlineExceeded) {
+		return l.Del(ctx, key).Err()
+	}
 	return err
 }
