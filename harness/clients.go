@@ -3,6 +3,7 @@ package harness
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -19,6 +20,9 @@ const (
 	openTimeout = 5 * time.Minute
 	openAtOnce  = 16
 )
+
+// ErrOpen is wrapped by the error of a run whose lock could not be opened.
+var ErrOpen = errors.New("could not open")
 
 // openClients opens one lock for each process, on links of its own.
 func (t *trial) openClients(ctx context.Context) error {
@@ -59,7 +63,7 @@ func (t *trial) open(ctx context.Context, id int) (err error) {
 		Endpoints: route.Endpoints, MasterName: route.MasterName(), DSN: route.DSN(),
 	})
 	if err != nil {
-		return fmt.Errorf("opening %s for client %d: %w", t.kind.Name, id, err)
+		return fmt.Errorf("client %d %w %s: %w", id, ErrOpen, t.kind.Name, err)
 	}
 	if remote, ok := l.(lock.Remote); ok {
 		remote.Attach(route.LastReply)

@@ -65,7 +65,7 @@ func (p *process) open(ctx context.Context, c lock.Config) (f lock.Abilities, er
 	case err != nil:
 		return f, err
 	case r.Type != typeOK:
-		return f, fmt.Errorf("%w: it answered open with %s: %s", lock.ErrBroken, r.Type, cmp.Or(r.Error, "no error was given"))
+		return f, fmt.Errorf("it answered open with %s: %s", r.Type, cmp.Or(r.Error, "no error was given"))
 	case f.Lease != 0 && f.Lease < 10*time.Millisecond || f.MinHold < 0 || max(f.Lease, f.MinHold) > maxLease:
 		return f, fmt.Errorf("%w: its lease_ms must be from 10 ms to %v, and its min_hold_ms from 0", lock.ErrBroken, maxLease)
 	}

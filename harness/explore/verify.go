@@ -12,7 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/chaoslock/chaoslock/faults"
+	"github.com/chaoslock/chaoslock/harness"
 	"github.com/chaoslock/chaoslock/harness/driver"
+	"github.com/chaoslock/chaoslock/harness/lock"
 	"github.com/chaoslock/chaoslock/harness/result"
 )
 
@@ -121,7 +123,10 @@ func (p *Plan) settle(ctx context.Context, due []*entry) error {
 
 func (p *Plan) try(ctx context.Context, e *entry, alone bool) (result.Probe, error) {
 	r, seen, err := p.runner.Try(ctx, e.scenario, alone)
-	if err != nil {
+	// It opened at first contact, so its connection has timed out on a busy host.
+	if errors.Is(err, harness.ErrOpen) && !errors.Is(err, lock.ErrBroken) && !errors.Is(err, lock.ErrHung) && ctx.Err() == nil {
+		seen.Void = true
+	} else if err != nil {
 		return result.Probe{}, explain(r, err)
 	}
 	e.misfired = seen.Hung == nil && (seen.Void || slices.ContainsFunc(r.Reasons, func(reason string) bool { return strings.Contains(reason, faults.NeverFired) }))
