@@ -15,32 +15,53 @@ func tokensOutOfOrder(s *subject) iter.Seq[finding] {
 		apart := s.policy.permits == 1 && s.policy.excludes(s.claim(earlier), s.claim(later))
 		return later.Token < earlier.Token || later.Token == earlier.Token && apart
 	}
-	return s.tokenRegressions(history.Acquire, wrong, "%s was granted token %d after %s had been granted token %d")
+	var grants []tokened
+	for i := range s.holds {
+		h := &s.holds[i]
+		if h.token() == history.None {
+			continue
+		}
+		// A lease that cannot have run out when its grant arrives is newer than all that have been answered, however early it was asked for.
+		if grants = append(grants, tokened{h.acquire, h.acquire.Call}); s.leased && h.expires > h.start() && s.policy.permits == 1 && !isShared(h.acquire) {
+			grants[len(grants)-1].since = h.start() - 2*int64(s.Skew)
+		}
+	}
+	return s.tokenRegressions(grants, wrong, "%s was granted token %d after %s had been granted token %d")
 }
 
 func staleWrites(s *subject) iter.Seq[finding] {
+	var writes []tokened
+	for op := range s.succeeded(history.Write) {
+		if op.Token != history.None {
+			writes = append(writes, tokened{op, op.Call})
+		}
+	}
 	wrong := func(earlier, later *history.Op) bool { return later.Token < earlier.Token }
-	return s.tokenRegressions(history.Write, wrong, "the resource took a write from %s under token %d, after one from %s under token %d")
+	return s.tokenRegressions(writes, wrong, "the resource took a write from %s under token %d, after one from %s under token %d")
 }
 
-// tokenRegressions compares each operation's token with the highest of those that returned before it was called.
-func (s *subject) tokenRegressions(f history.Func, wrong func(earlier, later *history.Op) bool, format string) iter.Seq[finding] {
+// tokened is an operation with a token. It comes after all that had returned by the time since.
+type tokened struct {
+	*history.Op
+	since int64
+}
+
+// tokenRegressions compares each operation's token with the highest of those that it comes after.
+func (s *subject) tokenRegressions(ops []tokened, wrong func(earlier, later *history.Op) bool, format string) iter.Seq[finding] {
 	return func(yield func(finding) bool) {
-		var byCall []*history.Op
-		for op := range s.succeeded(f) {
-			if op.Token != history.None {
-				byCall = append(byCall, op)
-			}
-		}
-		byReturn := slices.SortedFunc(slices.Values(byCall), func(a, b *history.Op) int { return cmp.Compare(a.Return, b.Return) })
+		byReturn := slices.Clone(ops)
+		slices.SortFunc(byReturn, func(a, b tokened) int { return cmp.Compare(a.Return, b.Return) })
+		slices.SortFunc(ops, func(a, b tokened) int {
+			return cmp.Or(cmp.Compare(a.since, b.since), cmp.Compare(a.CallLine, b.CallLine))
+		})
 		var highest *history.Op
-		for _, op := range byCall {
-			for ; byReturn[0].Return < op.Call; byReturn = byReturn[1:] {
+		for _, t := range ops {
+			for ; byReturn[0].Return < t.since; byReturn = byReturn[1:] {
 				if highest == nil || byReturn[0].Token > highest.Token {
-					highest = byReturn[0]
+					highest = byReturn[0].Op
 				}
 			}
-			if earlier := highest; earlier != nil && wrong(earlier, op) && !yield(func() (string, []Event) {
+			if op, earlier := t.Op, highest; earlier != nil && wrong(earlier, op) && !yield(func() (string, []Event) {
 				return fmt.Sprintf(format, s.who(op), op.Token, s.who(earlier), earlier.Token),
 					[]Event{s.returned(earlier), s.called(op), s.returned(op)}
 			}) {

@@ -120,7 +120,7 @@ func (h handle) do(asked request, wait time.Duration, withdrawn <-chan struct{})
 	case r.Type == typeFail:
 		return lock.Grant{}, fmt.Errorf("%w: %s", lock.ErrRefused, quote([]byte(r.Error)))
 	case r.Type == typeInfo:
-		return lock.Grant{}, errors.New(quote([]byte(cmp.Or(r.Error, "the driver does not know"))))
+		return lock.Grant{}, errors.New(quote([]byte(cmp.Or(r.Error, "the outcome is unknown"))))
 	case r.ValidMS == nil:
 		return lock.Grant{Token: r.Token}, nil
 	}

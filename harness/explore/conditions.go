@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/chaoslock/chaoslock/checkers"
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/harness/cluster"
 )
@@ -136,7 +135,8 @@ func (s subject) upheavals() []upheaval {
 func (s subject) upheavalProbes() (probes []probe) {
 	for _, u := range s.upheavals() {
 		for _, op := range append(s.operations(acquiring, extending, releasing), holding) {
-			p, at := play{op: op, faults: u.faults, delay: s.leases(0.5), poll: s.topology.Recovery}, s
+			// The rival's first try may meet a dead connection.
+			p, at := play{op: op, faults: u.faults, delay: s.leases(0.5), poll: s.topology.Recovery + s.leases(0.3)}, s
 			if op == holding { // the lease must outlast the upheaval, or it would hide what that does
 				at.lease = max(s.leases(4), 2*s.topology.Recovery)
 			}
@@ -152,9 +152,4 @@ func (s subject) upheavalProbes() (probes []probe) {
 		}
 	}
 	return probes
-}
-
-var forgetful = limit{
-	allows: []checkers.Kind{checkers.BrokenPromise, checkers.NotLinearizable, checkers.TokenOrder, checkers.FalseRefusal},
-	fix:    "The store forgot the lock. If that must not happen, use a store with consensus, or have the resource check a fencing token.",
 }

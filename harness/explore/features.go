@@ -60,17 +60,30 @@ func (s subject) lossProbes() []probe {
 }
 
 func (s subject) tokenProbes() []probe {
-	return []probe{{story: "Three clients take turns, and each grant must have a higher token.", scenario: s.crowd(), tokens: true}}
+	return []probe{
+		{name: "/contention", story: "Three clients take turns, and each grant must have a higher token.", scenario: s.crowd(), tokens: true},
+		{name: "/after-a-lull", story: "Nobody wants the lock for five leases.", scenario: s.staged(steps{named(again, pause(s.leases(5)))}, nil), tokens: true},
+	}
 }
 
 func (s subject) reentryProbes() []probe {
 	const inner = "inner"
-	return []probe{{
-		story: "A holder acquires again and releases once, and a rival tries.",
-		scenario: s.staged(
+	late := func(name, story string, first scenario.Step) probe {
+		p := probe{name: name, story: story, scenario: s.staged(
+			steps{named(held, s.insist(0)), first, try(), keep("", s.leases(0.9)), release(), named(done, release())},
+			steps{await(held), named(rival, s.poll(2*s.expiry())), keep(done, s.lease), named(again, release())})}
+		if !s.Validity {
+			p.limit = localReentry
+		}
+		return p
+	}
+	return []probe{
+		{name: "/nested", story: "A holder acquires again and releases once, and a rival tries.", scenario: s.staged(
 			steps{s.insist(0), required("reentrant", try()), named(inner, release()), keep(rival, s.leases(0.5)), named(done, release())},
-			steps{await(inner), named(rival, try()), release(), await(done), s.insist(0), named(again, release())}),
-	}}
+			steps{await(inner), named(rival, try()), release(), await(done), s.insist(0), named(again, release())})},
+		late("/late", "A holder acquires again late in its lease, and holds on.", pause(s.leases(0.6))),
+		late("/after-idling", "A holder idles for longer than its lease, and then acquires again.", awaitFor(rival, s.expiry())),
+	}
 }
 
 func (s subject) fairnessProbes() []probe {
@@ -98,6 +111,10 @@ func (s subject) readerProbes() []probe {
 			steps{named(held, s.insist(0)), keep("", s.leases(0.5)), release()},
 			steps{await(held), shared(s.insist(1)), keep("", s.leases(0.2)), named(rival, release())},
 			steps{await(held), pause(s.leases(0.2)), s.insist(1), keep("", s.leases(0.2)), release(), await(rival), named(again, pause(0))})},
+		{name: "/late-reader", story: "A second reader joins late in the first one's lease, while a writer keeps trying.", scenario: s.staged(
+			steps{named(held, shared(s.insist(0))), keep("", s.leases(0.8)), release()},
+			steps{await(held), pause(s.leases(0.6)), shared(try()), keep("", s.leases(0.9)), release()},
+			steps{await(held), s.poll(2 * s.expiry()), named(again, release())})},
 		s.probe("/late-release", "A reader idles for longer than its lease, and releases once another has joined.", late),
 	}
 	if s.mortal() {

@@ -14,7 +14,7 @@ import (
 const maxRepeats = 4
 
 func (s subject) allOperations() []operation {
-	return s.operations(acquiring, contending, waiting, holding, extending, releasing)
+	return s.operations(acquiring, contending, waiting, takingOver, holding, extending, releasing)
 }
 
 // triggers returns one for each message of client 0's operation in a recording.
@@ -72,6 +72,9 @@ func (s subject) messageProbes() (probes []probe) {
 	for _, op := range s.allOperations() {
 		for i, t := range s.sends[op] {
 			list := s.probesOf(op, t, i == 0 && !s.quorum() && op != waiting)
+			if op == takingOver && slices.Contains(s.sends[acquiring], t) {
+				continue
+			}
 			// A wait begins as a try at a held lock does. All that is new is the race with the release.
 			if op == waiting && slices.Contains(s.sends[contending], t) {
 				list = list[:1]
@@ -86,13 +89,15 @@ func (s subject) messageProbes() (probes []probe) {
 func (s subject) probesOf(op operation, t faults.Trigger, opens bool) []probe {
 	name, words := messageName(t)
 	t.Client, t.Since = new(0), probed
-	asks := op == acquiring || op == contending || op == waiting
+	asks := op != holding && op != extending && op != releasing
 	at := func(do string, on ...string) faults.Fault { return faults.Fault{When: &t, Do: do, On: on} }
 	each := func(action, story string, p play) probe {
 		p.op = op
 		made := s.probe(fmt.Sprintf("%s/%s/%s", op, name, action), fmt.Sprintf("While a client %s, "+story+".", op.verb(), words), p)
-		if p.poll > 0 && (op == acquiring || op == waiting) && !opens && !s.Validity {
+		if p.poll > 0 && asks && op != contending && !opens && !s.Validity {
 			made.limit = lateGrant
+		} else if op == holding && action == "cut" {
+			made.limit = missedRenewal
 		}
 		return made
 	}
@@ -100,12 +105,22 @@ func (s subject) probesOf(op operation, t faults.Trigger, opens bool) []probe {
 	if s.Validity && t.Reply != "" && (op == acquiring || op == extending) { // a validity that leaves out the delay is then too long
 		brief.delay, brief.chases = s.leases(0.3), true
 	}
+	cut := play{faults: []faults.Fault{at("drop")}, delay: s.leases(0.5)}
+	if op == holding {
+		cut.poll = s.expiry()
+	}
 	probes := []probe{
 		each("held", "%s is held for a moment", brief),
 		each("held-long", "%s is held past the lease, or until a rival is in", s.long(play{faults: []faults.Fault{lasting(at("hold"))}})),
 		each("lost", "%s is lost in silence", s.endless(play{op: op, faults: []faults.Fault{lasting(at("lose"))}})),
-		each("cut", "%s is lost with its connection", play{faults: []faults.Fault{at("drop")}, delay: s.leases(0.5)}),
+		each("cut", "%s is lost with its connection", cut),
 		each("killed", "it dies at %s", play{faults: []faults.Fault{at("kill", "client-0")}}),
+	}
+	if op == acquiring && s.Token {
+		probes = append(probes, each("overtaken", "%s is held while a rival comes and goes", play{faults: brief.faults, leaves: true}))
+	}
+	if op == releasing && t.Request != "" && !s.quorum() {
+		probes = append(probes, s.heldOver(name, words, t))
 	}
 	if asks && s.cancellable() {
 		probes = append(probes, each("cancelled", "it is cancelled at %s",
@@ -117,9 +132,13 @@ func (s subject) probesOf(op operation, t faults.Trigger, opens bool) []probe {
 // cancellable is true of every lock in Go, which is given a context whether or not it heeds it.
 func (s subject) cancellable() bool { return s.Cancel || !s.Remote }
 
-var lateGrant = limit{
-	allows: []checkers.Kind{checkers.BrokenPromise},
-	// If a rival got in at once, the lock had never been the client's.
-	unless: early,
-	fix:    "A grant that arrives after its lease is worthless. Report a validity that counts from before the request, and refuse the grant if none is left.",
+// heldOver keeps back a release's request until its client has given up, and has the lock again.
+func (s subject) heldOver(name, words string, t faults.Trigger) probe {
+	const retaken = "retaken"
+	outage := checkers.StuckAfter(s.lease) + s.expiry()
+	c := s.staged(
+		steps{s.insist(0), pause(s.leases(0.05)), named(probed, release()), named(retaken, s.poll(s.expiry())), keep(again, s.lease), release()},
+		steps{awaitFor(retaken, 2*outage), pause(s.leases(0.05)), s.poll(s.leases(0.1)), named(again, release())})
+	c.Faults = []faults.Fault{{When: &t, Do: "hold", Until: after(retaken), For: outage}}
+	return probe{name: "release/" + name + "/held-over", story: "While a client releases, " + words + " is held until it has the lock again.", scenario: c}
 }

@@ -13,9 +13,10 @@ import (
 type operation string
 
 const (
-	acquiring  operation = "acquire" // one try at a free lock
-	contending operation = "contend" // one try at a held lock
-	waiting    operation = "wait"    // a wait for a held lock, which is then released
+	acquiring  operation = "acquire"  // one try at a free lock
+	contending operation = "contend"  // one try at a held lock
+	waiting    operation = "wait"     // a wait for a held lock, which is then released
+	takingOver operation = "takeover" // one try at a lock whose holder has died, and whose lease has run out
 	holding    operation = "hold"
 	extending  operation = "extend"
 	releasing  operation = "release"
@@ -24,13 +25,16 @@ const (
 func (op operation) verb() string {
 	return map[operation]string{
 		acquiring: "acquires", contending: "tries for a lock that is held", waiting: "waits for the lock",
-		holding: "holds the lock", extending: "extends", releasing: "releases",
+		takingOver: "takes over from a dead holder",
+		holding:    "holds the lock", extending: "extends", releasing: "releases",
 	}[op]
 }
 
 // operations lists those of the given that the lock has. A hold does something only if the lock renews.
 func (s subject) operations(ops ...operation) []operation {
-	return slices.DeleteFunc(ops, func(op operation) bool { return op == extending && !s.Extend || op == holding && !s.Renews })
+	return slices.DeleteFunc(ops, func(op operation) bool {
+		return op == extending && !s.Extend || op == holding && !s.Renews || op == takingOver && !s.mortal()
+	})
 }
 
 // The names in a play, in the order in which they come.
@@ -63,6 +67,8 @@ type play struct {
 	outlasts bool
 	// chases has client 2 try until client 0's promise is over.
 	chases bool
+	// leaves has client 1 release before the fault heals.
+	leaves bool
 	// readers has clients 0 and 1 ask for shared holds.
 	readers bool
 }
@@ -102,7 +108,13 @@ func lasting(f faults.Fault) faults.Fault {
 }
 
 func (s subject) perform(p play) scenario.Scenario {
-	c := s.staged(s.lead(p), s.firstRival(p), s.secondRival(p))
+	parts, deaths := []steps{s.lead(p), s.firstRival(p), s.secondRival(p)}, []faults.Fault(nil)
+	if p.op == takingOver {
+		parts = append(parts, steps{named(held, s.insist(0)), release()})
+		deaths = []faults.Fault{{When: after(held), Do: "kill", On: []string{"client-3"}}}
+	}
+	c := s.staged(parts...)
+	c.Faults = deaths
 	for i, f := range p.faults {
 		if f = strike(f); f.Until != nil {
 			f.For = s.outage(p)
@@ -124,6 +136,8 @@ func (s subject) lead(p play) (part steps) {
 	switch {
 	case p.op == contending || p.op == waiting:
 		part = steps{await(held)}
+	case p.op == takingOver:
+		part = steps{await(held), named(stalled, pause(s.expiry()))}
 	case p.op != acquiring && p.hopes:
 		part = steps{named(held, try())}
 	case p.op != acquiring:
@@ -138,7 +152,7 @@ func (s subject) lead(p play) (part steps) {
 		part = append(part, pause(s.leases(0.05)))
 	}
 	step := map[operation]scenario.Step{
-		acquiring: p.acquire(try()), contending: try(), waiting: s.wish(3), holding: pause(0), extending: extend(), releasing: release(),
+		acquiring: p.acquire(try()), contending: try(), takingOver: try(), waiting: s.wish(3), holding: pause(0), extending: extend(), releasing: release(),
 	}[p.op]
 	if p.insists && p.op == acquiring {
 		step = s.insist(0)
@@ -163,6 +177,8 @@ func (s subject) cue(p play, delay time.Duration) steps {
 		return steps{{Do: scenario.Wait, Until: &faults.Trigger{Fault: struck}, For: new(s.patience()), Else: scenario.GoOn}, awaitFor(probed, delay)}
 	case p.stalls:
 		return steps{await(held), pause(delay)}
+	case p.op == takingOver:
+		return steps{await(stalled), awaitFor(settled, s.leases(1.5))}
 	}
 	return steps{awaitFor(settled, s.leases(1.5))}
 }
@@ -177,6 +193,8 @@ func (s subject) firstRival(p play) (part steps) {
 		part = append(steps{named(held, s.insist(0))}, stay...)
 	case p.outlasts:
 		part = slices.Concat(s.cue(p, s.leases(0.3)), steps{named(early, try())}, stay, steps{named(entered, s.poll(p.poll))}, stay)
+	case p.leaves:
+		return append(s.cue(p, 0), try(), named(rival, release()))
 	case p.op == waiting:
 		part = steps{named(held, s.insist(0)), keep("", s.leases(0.3)), release()}
 		if len(p.faults) > 0 {

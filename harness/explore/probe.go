@@ -23,14 +23,6 @@ type probe struct {
 	tokens bool
 }
 
-// limit is a way of losing exclusion that no lock of this design can avoid.
-type limit struct {
-	allows []checkers.Kind
-	// unless names an acquire whose success takes the excuse away.
-	unless string
-	fix    string
-}
-
 func (s subject) probe(name, story string, p play) probe {
 	return probe{name: name, story: story, scenario: s.perform(p)}
 }
@@ -42,29 +34,6 @@ func (s subject) probes() []probe {
 	}
 	return all
 }
-
-// defects are the violations that are a lock's own fault, the most telling first, each with its usual fix.
-var defects = []struct {
-	kind checkers.Kind
-	fix  string
-}{
-	{checkers.ForeignRelease, "Release only what is yours: give each grant a value of its own, and compare and delete in one atomic step."},
-	{checkers.BrokenPromise, "Check the owner and change the lock in one atomic step, take only a certain yes for success, " +
-		"and count a validity from before the request. A waiter that wakes must look again, and a loss must be reported before the lease can end."},
-	{checkers.Stuck, "Set the expiry in the step that takes the lock. After an error or a timeout, remove what the attempt may have left, " +
-		"stop renewing it, and connect anew. Give each server a timeout well below the lease."},
-	{checkers.FalseRefusal, "After a broken connection or a timeout the outcome is unknown, not a refusal. Do not resend an acquire blindly: " +
-		"look for your own value, or remove it. If the lock stays taken after a release on purpose, declare its minimum hold."},
-	{checkers.TokenOrder, "Take the token from the store, in the atomic step that grants the lock."},
-	{checkers.Unfair, "Queue waiters in the store, and let nobody pass the queue; or do not declare the lock fair."},
-	{checkers.NotLinearizable, "Answer ok only for what the store has confirmed, for this very grant."},
-}
-
-const (
-	failedFeature = "feature"
-	featureFix    = "Make the feature work, or do not declare it."
-	overlapFix    = "No lease can stop a holder that outstays it. Have the resource check a fencing token, or stop work when the lock's word runs out."
-)
 
 // claims says what the failure of each required step shows.
 var claims = map[string]string{
@@ -90,7 +59,7 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 		case d.kind == checkers.NotLinearizable && !r.Has(checkers.Overlap): // a release that was sent twice answers "not held", and harms nobody
 		case d.kind == checkers.ForeignRelease && !followsFromRelease(r) && !slices.Contains(p.limit.allows, checkers.BrokenPromise):
 		case !slices.Contains(p.limit.allows, d.kind):
-			return out(result.Defect, string(d.kind), message(d.kind), d.fix)
+			return out(result.Defect, string(d.kind), message(d.kind), fixFor(d.kind, p.name, d.fix))
 		default:
 			allowed = cmp.Or(allowed, d.kind)
 		}
@@ -107,6 +76,8 @@ func (p probe) judge(r result.Result, seen harness.Observation) result.Probe {
 		return out(result.Defect, failedFeature, "it gives tokens, but a grant came with none", featureFix)
 	case allowed != "":
 		return out(result.Limit, string(allowed), message(allowed), p.limit.fix)
+	case r.Has(checkers.Overlap) && slices.Contains(p.limit.allows, checkers.Overlap):
+		return out(result.Limit, string(checkers.Overlap), message(checkers.Overlap), p.limit.fix)
 	case r.Has(checkers.Overlap):
 		return out(result.Limit, string(checkers.Overlap), message(checkers.Overlap), overlapFix)
 	case len(r.Reasons) > 0:

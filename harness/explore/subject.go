@@ -30,7 +30,7 @@ type steps = []scenario.Step
 const (
 	ready   = "ready"   // each client has had the lock once, and it is free
 	again   = "again"   // the last try of the probe's own part
-	cleared = "cleared" // client 1 has had the lock once more
+	cleared = "cleared" // client 1 has the lock once more
 	final   = "final"   // client 0 has it once more
 	kept    = "kept"
 )
@@ -158,15 +158,18 @@ func (s subject) staged(parts ...steps) scenario.Scenario {
 	return s.scenario(parts...)
 }
 
-// ending has a rival go first, since client 0's next acquire could clear away what it has left. Another waits while client 0 holds.
+// ending has a rival go first, since client 0's next acquire could clear away what it has left.
+// Client 0 must be refused while that rival holds, and then get the lock. Another waits while it holds.
 func (s subject) ending(client, clients int) (part steps) {
-	switch {
-	case client == 0 && s.Renews:
-		return steps{await(cleared), named(final, s.insist(0)), required(kept, keep("", s.leases(3))), release()}
-	case client == 0:
-		return steps{await(cleared), named(final, s.insist(0)), release()}
-	case client == 1:
-		part = steps{await(again), s.insist(0), named(cleared, release())}
+	const refused = "refused"
+	switch client {
+	case 0:
+		if part = (steps{await(cleared), try(), named(refused, release()), named(final, s.insist(0))}); s.Renews {
+			part = append(part, required(kept, keep("", s.leases(3))))
+		}
+		return append(part, release())
+	case 1:
+		part = steps{await(again), named(cleared, s.insist(0)), keep(refused, s.leases(0.3)), release()}
 	}
 	if client > 1 || clients == 2 {
 		part = append(part, await(final), s.insist(3), release())

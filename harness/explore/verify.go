@@ -56,7 +56,7 @@ func (p *Plan) Run(ctx context.Context, names []string) (result.Verification, er
 			due = append(due, e)
 		}
 	}
-	p.options.Logger.Info(fmt.Sprintf("running %d probes, up to %d at once", len(due), p.options.Parallel))
+	p.options.Logger.Info(fmt.Sprintf("probes to run: %d, up to %d at once", len(due), p.options.Parallel))
 	err := p.settle(ctx, due)
 
 	s := p.subject
@@ -123,6 +123,9 @@ func (p *Plan) settle(ctx context.Context, due []*entry) error {
 
 func (p *Plan) try(ctx context.Context, e *entry, alone bool) (result.Probe, error) {
 	r, seen, err := p.runner.Try(ctx, e.scenario, alone)
+	if !seen.HungWaiting { // every fault has healed, so nothing excuses it
+		err = cmp.Or(err, seen.Hung)
+	}
 	// It opened at first contact, so its connection has timed out on a busy host.
 	if errors.Is(err, harness.ErrOpen) && !errors.Is(err, lock.ErrBroken) && !errors.Is(err, lock.ErrHung) && ctx.Err() == nil {
 		seen.Void = true

@@ -22,6 +22,9 @@ func (s Scenario) Margin() time.Duration {
 	lease := s.Lock.Lease
 	rivals := s.holdLengths()
 	for _, f := range s.Faults {
+		if f.Until != nil { // an event heals it, and its duration is only a bound
+			f.For = 0
+		}
 		for _, outage := range []time.Duration{f.For, roundTrip(f)} {
 			// Whether a renewed lease outlives such an outage depends on when it was last renewed, which we cannot see.
 			if !slices.Equal(f.On, []string{Downstream}) && outage >= lease*2/3 && outage <= lease {

@@ -49,6 +49,8 @@ type Client struct {
 	lost  chan struct{}
 	token int64
 	seen  int64
+	// waits says that its last call was an acquire.
+	waits bool
 	// lastErr says why the step failed, and err ends the whole run.
 	lastErr, err error
 }
@@ -117,6 +119,7 @@ func (c *Client) operate(ctx context.Context, e history.Event, call func(result 
 		return history.Info
 	}
 	result := e
+	c.waits = e.F == history.Acquire
 	err := call(&result)
 	if c.lastErr = err; errors.Is(err, lock.ErrBroken) {
 		c.abort(err)
@@ -196,8 +199,10 @@ func (c *Client) run(ctx context.Context) (err error) {
 	}()
 	defer func() {
 		closeErr := c.Close()
-		if dead, _ := c.Condition(); err == nil && (!dead || !errors.Is(closeErr, lock.ErrHung)) { // a fault ended it, and not the run
-			err = closeErr
+		if dead, _ := c.Condition(); !errors.Is(closeErr, lock.ErrHung) {
+			err = cmp.Or(err, closeErr)
+		} else if !dead { // the run ended it, and not a fault
+			c.w.noteHang(closeErr, c.waits)
 		}
 	}()
 	defer func() {

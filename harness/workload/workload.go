@@ -71,6 +71,8 @@ type Outcome struct {
 	Validity, Token, Tokenless bool
 	// Hung is a driver that left a request unanswered.
 	Hung error
+	// HungWaiting says that the request was an acquire.
+	HungWaiting bool
 }
 
 // Granted reports whether anyone got the lock.
@@ -122,9 +124,7 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 	for running := len(w.clients); running > 0; {
 		select {
 		case err := <-results:
-			if running--; errors.Is(err, lock.ErrHung) {
-				w.outcome.Hung = cmp.Or(w.outcome.Hung, err)
-			} else if err != nil {
+			if running--; err != nil {
 				failure = cmp.Or(failure, err)
 				stop(err)
 			}
@@ -159,6 +159,14 @@ func (w *Workload) noteGrant(step string, g lock.Grant) {
 		o.Acquired = append(o.Acquired, step)
 	}
 	o.Validity, o.Token, o.Tokenless = o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0, o.Tokenless || g.Token == 0
+}
+
+func (w *Workload) noteHang(err error, waiting bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.outcome.Hung == nil || !waiting {
+		w.outcome.Hung, w.outcome.HungWaiting = err, waiting
+	}
 }
 
 func (w *Workload) stopAt(step scenario.Step, text string) {

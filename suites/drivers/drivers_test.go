@@ -68,7 +68,7 @@ var checks = []check{
 	{"etcd", "etcd", "contend/no-fault", ""},
 	{"redis-py", "redis", calm, ""},
 	{"kazoo", "zookeeper", "feature/lost,feature/shared/readers", ""},
-	{"java/curator", "zookeeper", "feature/reentrant,feature/threads,waiter/cancelled", ""},
+	{"java/curator", "zookeeper", "feature/reentrant/nested,feature/threads,waiter/cancelled", ""},
 	{"java/synchronized", "none", "*", ""},
 	{"java/reentrant", "none", "feature,waiter", ""},
 	{"java/fair", "none", "feature/fair", ""},

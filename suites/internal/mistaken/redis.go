@@ -80,8 +80,10 @@ func (l *single) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error
 	if l.jammed {
 		return lock.Grant{}, errors.New("an acquire is in progress")
 	}
-	if l.value = rand.Text(); l.mistake == "one-value-for-all" {
+	if l.mistake == "one-value-for-all" {
 		l.value = "locked"
+	} else if l.mistake != "one-value-for-each-client" || l.value == "" {
+		l.value = rand.Text()
 	}
 	grant, err := l.vouch(func() (int64, error) { return l.take(ctx, r.Key) })
 	failed := err != nil && !errors.Is(err, lock.ErrRefused)
@@ -126,6 +128,21 @@ func (l *single) take(ctx context.Context, key string) (int64, error) {
 			return 0, err
 		}
 		return 0, nil
+	case "token-first":
+		token, err := l.Incr(ctx, key+":fence").Result()
+		if err == nil {
+			_, err = refusal(l.SetNX(ctx, key, l.value, l.lease).Result())
+		}
+		return token, err
+	case "counter-expires":
+		defer l.PExpire(ctx, key+":fence", 2*l.lease)
+	case "racy-takeover": // the lease is a second key, and whoever finds that gone removes the lock
+		const mark = `if redis.call("SETNX", KEYS[1], ARGV[1]) == 0 then return 0 end redis.call("SET", KEYS[1] .. ":lease", 1, "PX", ARGV[2]) return 1`
+		_, err := l.eval(ctx, mark, key, l.value)
+		if errors.Is(err, lock.ErrRefused) && l.PTTL(ctx, key+":lease").Val() == -2 && l.Del(ctx, key).Err() == nil {
+			_, err = l.eval(ctx, mark, key, l.value)
+		}
+		return 0, err
 	case "get-then-set":
 		if n, err := l.Exists(ctx, key).Result(); err != nil || n > 0 {
 			return refusal(false, err)
