@@ -41,9 +41,17 @@ var checks = []check{
 	{StaleWrite, staleWrites},
 	{LostUpdate, lostUpdates},
 	{Oversell, oversells},
+	{Duplicate, duplicates},
+	{Missed, misses},
 	{Stuck, stuckWaits},
 	{FalseRefusal, falseRefusals},
 	{Unfair, overtakings},
+}
+
+// crossChecks need all keys at once. Their subject has every operation, and no key or holds.
+var crossChecks = []check{
+	{Deadlock, deadlocks},
+	{Backlog, backlogs},
 }
 
 // subject is one key's part of a history.
@@ -70,14 +78,15 @@ type scope struct {
 
 // Check runs every check that the history has the facts for, on each key apart and in parallel.
 // The model is the header's, or else the one that the operations suggest. If ctx ends first, the verdict is never Safe.
-func Check(ctx context.Context, h *history.History) Report { return run(ctx, h, checks) }
+func Check(ctx context.Context, h *history.History) Report { return run(ctx, h, checks, crossChecks) }
 
 // CheckPlain checks linearizability alone, by Porcupine with no fast path. It is a second opinion, for short histories.
 func CheckPlain(ctx context.Context, h *history.History) Report {
-	return run(ctx, h, []check{{NotLinearizable, byDefinition}})
+	return run(ctx, h, []check{{NotLinearizable, byDefinition}}, nil)
 }
 
-func run(ctx context.Context, h *history.History, checks []check) Report {
+func run(ctx context.Context, h *history.History, checks, crossChecks []check) Report {
+	h = settle(h)
 	report := Report{Violations: []Violation{}, Operations: len(h.Ops), Keys: len(h.Keys), Warnings: slices.Clone(h.Warnings)}
 	m, err := chooseModel(h)
 	if report.Model, report.Reasons = m.name, h.Notes(history.Void); err != nil {
@@ -95,6 +104,7 @@ func run(ctx context.Context, h *history.History, checks []check) Report {
 	if report.Violations, unchecked = all.checkKeys(checks); unchecked > 0 && !all.stopped.Load() {
 		report.Warnings = append(report.Warnings, fmt.Sprintf("after %d violations, %d more keys were not checked", len(report.Violations), unchecked))
 	}
+	report.Violations = append(report.Violations, (&subject{scope: all, ops: h.Ops}).violations(crossChecks)...)
 	if report.Reasons = all.doubts(); all.stopped.Load() {
 		report.Reasons = append(report.Reasons, fmt.Sprintf("checking stopped early: %v", context.Cause(ctx)))
 	}
@@ -137,7 +147,7 @@ func (s *scope) checkKeys(checks []check) (found []Violation, unchecked int) {
 				if key >= len(byKey) {
 					return
 				}
-				results[key] = (&subject{scope: s, key: s.Keys[key], ops: byKey[key]}).violations(checks)
+				results[key] = s.subject(s.Keys[key], byKey[key]).violations(checks)
 				total.Add(int64(len(results[key])))
 			}
 		})
@@ -171,8 +181,13 @@ func (s *scope) opsByKey() [][]history.Op {
 	return byKey
 }
 
+func (s *scope) subject(key string, ops []history.Op) *subject {
+	sub := &subject{scope: s, key: key, ops: ops}
+	sub.bind()
+	return sub
+}
+
 func (s *subject) violations(checks []check) []Violation {
-	s.bind()
 	var found []Violation
 	for _, c := range checks {
 		if s.stopped.Load() {

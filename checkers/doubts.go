@@ -33,15 +33,23 @@ func (s *scope) doubtsOfARun() []string {
 	if len(s.Notes(history.End)) == 0 {
 		reasons = append(reasons, "the history stops before the run's end")
 	}
-	granted, answered := false, map[int32]bool{}
-	for _, op := range s.Ops {
-		if op.F == history.Acquire && op.Outcome != history.Info {
-			granted, answered[op.Process] = granted || op.Outcome == history.OK, true
+	granted, asked, answered, served := false, false, map[int32]bool{}, map[int32]bool{}
+	for i := range s.Ops {
+		switch op := &s.Ops[i]; {
+		case op.F == history.Acquire:
+			if asked = true; op.Outcome != history.Info {
+				granted, answered[op.Process] = granted || op.Outcome == history.OK, true
+			}
+		case op.Outcome != history.Info && (op.F == history.Write || op.F == history.Work || op.F == history.Check || op.F == history.Read && s.Processes[op.Process] != "auditor"):
+			served[op.Process] = true
 		}
 	}
-	if !granted {
+	switch {
+	case !asked && len(served) < 2:
+		reasons = append(reasons, "no lock was asked for, and fewer than two clients reached the data")
+	case asked && !granted:
 		reasons = append(reasons, "the lock was never granted")
-	} else if len(answered) < 2 {
+	case asked && len(answered) < 2:
 		reasons = append(reasons, "the lock answered only one client, so it had nobody to keep out")
 	}
 	return reasons
@@ -57,7 +65,7 @@ func (s *scope) unused() []string {
 		warnings = append(warnings, fmt.Sprintf("under the %s model no hold expires; under lease they do", s.model.name))
 	}
 	reads := slices.ContainsFunc(s.Ops, func(op history.Op) bool { return op.F == history.Read || op.F == history.CAS })
-	if reads && s.Header.Stock == nil && !slices.Contains(s.model.needs, history.Read) {
+	if reads && s.Header.Stock == nil && !s.Header.Once && !slices.Contains(s.model.needs, history.Read) {
 		warnings = append(warnings, "the values that were read were not checked; the register model does that")
 	}
 	return warnings

@@ -3,6 +3,7 @@ package checkers_test
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,7 +28,7 @@ func script(t *testing.T, header, text string) *history.History {
 			continue
 		}
 		call, ret, _ := strings.Cut(words[2], "-")
-		if words[1] == "lost" || words[1] == "alive" || words[1] == "queued" {
+		if slices.Contains([]string{"lost", "alive", "queued", "arrived", "started"}, words[1]) {
 			event(call, "info", "")
 			continue
 		}

@@ -45,6 +45,10 @@ const (
 	StaleWrite      Kind = "stale-write"
 	LostUpdate      Kind = "lost-update"
 	Oversell        Kind = "oversell"
+	Duplicate       Kind = "duplicate"
+	Missed          Kind = "missed"
+	Deadlock        Kind = "deadlock"
+	Backlog         Kind = "backlog"
 	Stuck           Kind = "stuck"
 	FalseRefusal    Kind = "false-refusal"
 	Unfair          Kind = "unfair"
@@ -52,9 +56,9 @@ const (
 
 // Kinds lists the violations that Check can find.
 func Kinds() []Kind {
-	kinds := make([]Kind, len(checks))
-	for i, c := range checks {
-		kinds[i] = c.kind
+	var kinds []Kind
+	for _, c := range slices.Concat(checks, crossChecks) {
+		kinds = append(kinds, c.kind)
 	}
 	return kinds
 }

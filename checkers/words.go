@@ -105,6 +105,10 @@ func (s *scope) outcome(op *history.Op) string {
 		return "has written " + s.value(op.Value)
 	case op.F == history.Queued:
 		return "is seen to queue"
+	case op.F == history.Work:
+		return "has done the work"
+	case op.F == history.Arrived:
+		return "brings an order for " + strconv.Quote(shorten(s.Keys[op.Key]))
 	case op.F == history.Alive:
 		return "is still running"
 	case op.F == history.Lost:

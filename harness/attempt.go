@@ -14,6 +14,7 @@ import (
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/harness/cluster"
 	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/harness/scenario"
 	"github.com/chaoslock/chaoslock/internal/budget"
 )
 
@@ -21,22 +22,36 @@ import (
 // If the host did not keep up, it says how.
 func (u *run) attempt(ctx context.Context) (stall string, err error) {
 	get, prefix := u.Pool.Get, ""
-	if u.share && u.topology.Shareable(u.Faults) || len(u.topology.Nodes()) == 0 {
+	if (u.Share || u.traced) && u.topology.Shareable(u.Faults) || len(u.topology.Nodes()) == 0 {
 		get, prefix = u.Pool.Share, strings.ToLower(rand.Text()[:8])+"-"
 	}
 	servers, err := get(ctx, u.topology)
 	if err != nil {
 		return "", err
 	}
-	defer func() {
-		if err == nil {
-			u.Pool.Put(servers)
-		} else {
-			err = errors.Join(err, u.Pool.Discard(ctx, servers))
-		}
-	}()
+	defer func() { err = errors.Join(err, u.giveBack(ctx, servers, err)) }()
+	err = u.withDatabase(ctx, func(db *database) (err error) {
+		stall, err = u.attemptOn(ctx, servers, db, prefix)
+		return err
+	})
+	return stall, err
+}
+
+// giveBack keeps the servers warm, unless the trial failed.
+func (u *run) giveBack(ctx context.Context, servers *cluster.Cluster, failure error) error {
+	if failure != nil {
+		return u.Pool.Discard(ctx, servers)
+	}
+	u.Pool.Put(servers)
+	return nil
+}
+
+func (u *run) attemptOn(ctx context.Context, servers *cluster.Cluster, db *database, prefix string) (stall string, err error) {
 	unscaled := servers.Cost(u.Faults)
 	if u.attempts == 0 {
+		if u.result.Runtime = string(servers.Runtime); db != nil {
+			u.result.Runtime = string(db.servers.Runtime)
+		}
 		err = u.begin(servers, unscaled)
 	} else {
 		err = u.folder.SetAside(u.attempts)
@@ -52,13 +67,13 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 	}
 	t := &trial{
 		Scenario: u.Scaled(u.result.TimeScale), story: u.Scenario, kind: u.kind, scale: u.result.TimeScale,
-		unscaled: unscaled, servers: servers, prefix: prefix,
+		unscaled: unscaled, servers: servers, database: db, prefix: prefix,
 	}
 	if u.traced {
 		t.trace = &trace{}
 	}
 	stall, err = t.run(ctx, u.folder.Path(result.HistoryFile))
-	u.result.TimeScale = t.scale
+	u.result.TimeScale, u.result.Work = t.scale, t.outcome.Work
 	u.seen = Observation{Abilities: t.can, Outcome: t.outcome, Void: stall != "", Messages: t.trace.list()}
 	if t.Lock.Lease > u.Lock.Lease {
 		u.note(fmt.Sprintf("the lock used a lease of %v, which is longer than the scenario's", t.Lock.Lease))
@@ -66,7 +81,10 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 
 	logs, logErr := servers.Logs(context.WithoutCancel(ctx))
 	files := t.driverLogs()
-	maps.Copy(files, logs)
+	if maps.Copy(files, logs); db != nil {
+		logs, err := db.servers.Logs(context.WithoutCancel(ctx))
+		files[scenario.Database], logErr = logs[databaseTopology.Nodes()[0]], errors.Join(logErr, err)
+	}
 	for name, log := range files {
 		logErr = errors.Join(logErr, u.folder.Write(name+".log", log))
 	}
@@ -78,7 +96,6 @@ func (u *run) attempt(ctx context.Context) (stall string, err error) {
 
 // begin picks the time scale, which depends on the runtime, and makes the folder.
 func (u *run) begin(servers *cluster.Cluster, unscaled time.Duration) error {
-	u.result.Runtime = string(servers.Runtime)
 	u.result.TimeScale = u.MaxScale(max(u.topology.MinLease, u.kind.MinLease), unscaled)
 	if most := u.TimeScale; most > u.result.TimeScale {
 		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", most, u.result.TimeScale))
@@ -107,7 +124,7 @@ func (u *run) check(ctx context.Context) (checkers.Report, error) {
 	if err != nil {
 		return checkers.Report{}, fmt.Errorf("%s: %w", file.Name(), err)
 	}
-	if u.Tied() && !h.Header.Renews {
+	if u.Tied() && u.kind.Name != noLock.Name && !h.Header.Renews {
 		u.note("a hold can last exactly as long as the lease, so chance may decide the verdict")
 	}
 	u.result.Effects = h.Notes(history.Effect)

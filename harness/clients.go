@@ -32,11 +32,15 @@ func (t *trial) openClients(ctx context.Context) error {
 			t.clients, t.routes = append(t.clients, workload.NewClient(id, t.clients[id-1].Instance)), append(t.routes, t.routes[id-1])
 			continue
 		}
-		route, err := t.servers.Connect(fmt.Sprint("client-", id), t.tap(id))
+		route, err := t.servers.Connect(fmt.Sprint("client-", id), t.tap(id, ""))
 		if err != nil {
 			return err
 		}
-		t.clients, t.routes = append(t.clients, workload.NewClient(id, &workload.Instance{Links: route.Links})), append(t.routes, route)
+		in := &workload.Instance{Links: route.Links}
+		t.clients, t.routes = append(t.clients, workload.NewClient(id, in)), append(t.routes, route)
+		if err := t.connectDatabase(id, route.Name, in); err != nil {
+			return err
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
@@ -75,11 +79,16 @@ func (t *trial) open(ctx context.Context, id int) (err error) {
 // checkFeatures blames the scenario for asking what the lock cannot do.
 func (t *trial) checkFeatures(l lock.Lock) error {
 	w, can := t.Workload, lock.AbilitiesOf(l)
+	_, downgrades := l.(lock.Downgrader)
 	switch {
-	case !can.Extend && w.Has(func(s scenario.Step) bool { return s.Do == scenario.Extend }):
+	case !can.Extend && w.Does(scenario.Extend):
 		return t.ErrorAt("lock.kind", fmt.Errorf("there is an extend step, and %s cannot extend", t.kind.Name))
-	case !can.Shared && w.Has(isShared):
+	case !can.Shared && w.Asks(scenario.Shared):
 		return t.ErrorAt("lock.kind", fmt.Errorf("there is a shared acquire, and %s has no holds for readers", t.kind.Name))
+	case !can.Optimistic && w.Asks(scenario.Optimistic):
+		return t.ErrorAt("lock.kind", fmt.Errorf("there is an optimistic acquire, and %s has no stamps", t.kind.Name))
+	case !downgrades && w.Has(func(_ scenario.Step, b scenario.Binding) bool { return b.Outer }):
+		return t.ErrorAt("lock.kind", fmt.Errorf("there is a downgrade, and %s can only release its newest hold", t.kind.Name))
 	case !can.Threads && min(w.Threads, w.Clients) > 1:
 		return t.ErrorAt("workload.threads", fmt.Errorf("clients are to share a process, and %s has no threads", t.kind.Name))
 	case slices.ContainsFunc(t.clients, func(c *workload.Client) bool { return lock.AbilitiesOf(c.Lock) != can }):
@@ -88,7 +97,12 @@ func (t *trial) checkFeatures(l lock.Lock) error {
 	return nil
 }
 
-func isShared(s scenario.Step) bool { return s.Shared }
+// noLock stands in where no client acquires.
+var noLock = lock.Kind{Name: "no lock", Open: func(context.Context, lock.Config) (lock.Lock, error) { return absent{}, nil }}
+
+type absent struct{ lock.Lock }
+
+func (a absent) Thread(int) lock.Lock { return a }
 
 // closeClients is for a trial that never began.
 func (t *trial) closeClients() (err error) {

@@ -37,7 +37,9 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 	if p.topology, err = p.topology.Sized(s.Nodes); err != nil {
 		return p, s.ErrorAt("nodes", err)
 	}
-	if p.kind, err = FindLock(r.Locks, s.Lock.Kind); err == nil {
+	if s.Lock.Kind == "" && !s.Workload.Does(scenario.Acquire) {
+		p.kind = noLock
+	} else if p.kind, err = FindLock(r.Locks, s.Lock.Kind); err == nil {
 		err = RunsOn(p.kind, s.Topology)
 	}
 	if err != nil {
@@ -81,6 +83,9 @@ func (p plan) targets(f faults.Fault) map[string]faults.Ability {
 	const aClient = faults.HasLinks | faults.Killable | faults.Pausable | faults.Cancellable
 	targets := p.topology.Targets()
 	targets[scenario.Downstream], targets[holder], targets[allClients], targets["client-0"] = faults.HasLinks, aClient, aClient, aClient
+	if p.Workload.Resource == scenario.MySQL {
+		targets[scenario.Database] = faults.HasLinks
+	}
 	for _, name := range slices.Concat(f.On, f.From) {
 		if _, ok := scenario.ClientTarget(name); ok {
 			targets[name] = aClient
@@ -116,6 +121,7 @@ func (p plan) checkTargets(path string, f faults.Fault) error {
 		return nil
 	}
 	both, servers := slices.Concat(f.On, f.From), p.topology.Targets()
+	servers[scenario.Database] = targets[scenario.Database]
 	clients := len(slices.DeleteFunc(slices.Clone(both), func(name string) bool { return servers[name] != 0 }))
 	if clients == len(both) || clients == 0 && !p.topology.HasPeers() {
 		return p.ErrorAt(path+".from", fmt.Errorf("no link lies between %s and %s", strings.Join(f.On, ", "), strings.Join(f.From, ", ")))
@@ -125,6 +131,9 @@ func (p plan) checkTargets(path string, f faults.Fault) error {
 
 func (p plan) checkMessages() error {
 	messages, nodes := append([]string{faults.Any}, p.topology.Protocol().Names...), p.topology.Nodes()
+	if p.Workload.Resource == scenario.MySQL {
+		messages, nodes = append(messages, databaseTopology.Protocol().Names...), append(nodes, scenario.Database)
+	}
 	for path, t := range p.Triggers() {
 		if name := t.Message(); name != "" && !slices.Contains(messages, name) {
 			return p.ErrorAt(path, fmt.Errorf("%s has %w", p.topology.Server(), suggest.Unknown("message", name, messages)))

@@ -35,6 +35,8 @@ type Runner struct {
 	Out string
 	// TimeScale is the most that durations are divided by. Zero is as much as keeps the outcome the same.
 	TimeScale float64
+	// Share lets trials use the same servers side by side, where their faults allow. The lock must then heed its keys.
+	Share bool
 	// Logger receives progress. It may be nil.
 	Logger *slog.Logger
 
@@ -50,8 +52,8 @@ type run struct {
 	result   result.Result
 	attempts int
 
-	share, traced bool
-	seen          Observation
+	traced bool
+	seen   Observation
 }
 
 // Run runs s once, and saves it under r.Out. A fault in s gives a *scenario.Error. Any other error is the
@@ -64,7 +66,7 @@ func (r *Runner) Run(ctx context.Context, s scenario.Scenario) (result.Result, e
 // Try is Run for a search that confirms its own findings: it takes a stuck lock at its first sight, shares servers
 // where the faults allow, and says what it saw. If alone is set, it waits until it is the Runner's only trial.
 func (r *Runner) Try(ctx context.Context, s scenario.Scenario, alone bool) (result.Result, Observation, error) {
-	u, company := &run{Runner: r, share: true, traced: true}, r.company.RLocker()
+	u, company := &run{Runner: r, traced: true}, r.company.RLocker()
 	if alone {
 		company = &r.company
 	}
@@ -77,7 +79,7 @@ func (u *run) run(ctx context.Context, s scenario.Scenario, decide func(context.
 	if u.plan, err = u.Runner.plan(s); err != nil {
 		return result.Result{}, err
 	}
-	u.result = result.Result{Version: result.Version, Scenario: s.Name, Topology: s.Topology, Lock: s.Lock.Kind}
+	u.result = result.Result{Version: result.Version, Scenario: s.Name, Topology: s.Topology, Lock: u.kind.Name}
 	report, err := decide(ctx)
 	if err != nil {
 		report = checkers.Report{Violations: []checkers.Violation{}, Reasons: []string{err.Error()}}

@@ -42,6 +42,7 @@ func (t *trial) Target(ctx context.Context, f faults.Fault) (faults.Target, erro
 	if slices.Contains(on, scenario.Downstream) {
 		target.Paths = append(target.Paths, faults.Path{Link: t.downstream.Link})
 	}
+	target.Paths = append(target.Paths, t.database.paths(on, from)...)
 	if slices.Contains(on, replication) {
 		paths, err := t.servers.Replication(ctx)
 		target.Paths = append(target.Paths, paths...)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -60,7 +61,8 @@ func (t *trace) list() []Message {
 }
 
 // tap announces a client's messages, if anything waits for them. Otherwise its links need not parse them.
-func (t *trial) tap(id int) func(string, *faults.Message) {
+// If as is given, it is the name of their server.
+func (t *trial) tap(id int, as string) func(string, *faults.Message) {
 	wanted := t.trace != nil
 	for _, trigger := range t.Triggers() {
 		wanted = wanted || trigger.Message() != ""
@@ -69,6 +71,7 @@ func (t *trial) tap(id int) func(string, *faults.Message) {
 		return nil
 	}
 	return func(server string, m *faults.Message) {
+		server = cmp.Or(as, server)
 		kind, name := t.clients[id].Step()
 		t.trace.add(Message{Message: m.Message, Reply: m.Reply, Client: id, Server: server, Since: name})
 		t.board.Announce(faults.Event{Client: id, Message: m, Server: server, During: kind})

@@ -29,7 +29,9 @@ type trial struct {
 	// unscaled is how long applying the faults is expected to take.
 	unscaled time.Duration
 
-	servers    *cluster.Cluster
+	servers *cluster.Cluster
+	// database is nil for data in memory.
+	database   *database
 	downstream *workload.Downstream
 	clients    []*workload.Client
 	routes     []*cluster.Client
@@ -54,7 +56,11 @@ func (t *trial) run(ctx context.Context, historyPath string) (stall string, err 
 		return "", cmp.Or(err, t.closeClients())
 	}
 
-	work := workload.New(t.Scenario, t.prefix, t.clients, t.downstream, &t.board, recorder)
+	stage := workload.Stage{Clients: t.clients, Downstream: t.downstream, Board: &t.board, Recorder: recorder, Prefix: t.prefix, Scale: t.scale}
+	if t.database != nil {
+		stage.Database = t.database.tables
+	}
+	work := workload.New(t.Scenario, stage)
 	nemesis := faults.Arm(ctx, t.Faults, t, &t.board, recorder)
 	longestStall := watchHost()
 	t.outcome, err = work.Run(ctx, t.patience())
@@ -92,13 +98,20 @@ func (t *trial) adoptLease() {
 }
 
 func (t *trial) header() history.Header {
+	w := t.Workload
 	h := history.Header{
 		Model: "lease", Lease: t.Lock.Lease, Renews: t.can.Renews, ReportsLoss: t.can.Lost, MinHold: t.can.MinHold, Fair: t.Lock.Fair,
-		Stock: &t.Workload.Stock, TimeScale: t.scale, Run: true,
+		Once: w.Kind == scenario.Job, TimeScale: t.scale, Run: true,
 	}
-	if t.Workload.Has(isShared) {
+	if !h.Once {
+		h.Stock = &w.Stock
+	}
+	if w.Arrivals != nil {
+		h.Backlog = w.Arrivals.Backlog
+	}
+	if w.Asks(scenario.Shared) || w.Asks(scenario.Optimistic) {
 		h.Model = "rwlock"
-	} else if t.Workload.Nests() {
+	} else if w.Has(func(_ scenario.Step, b scenario.Binding) bool { return b.Nested }) {
 		h.Model = "reentrant"
 	}
 	return h
@@ -108,10 +121,11 @@ func (t *trial) header() history.Header {
 // and then long enough to show that the lock is stuck.
 func (t *trial) patience() time.Duration {
 	var scripted time.Duration
-	for id := range t.clients {
-		for _, step := range t.Workload.StepsFor(id) {
-			scripted = max(scripted, t.Workload.Takes(step))
-		}
+	for step := range t.Workload.AllSteps() {
+		scripted = max(scripted, t.Workload.Takes(step))
+	}
+	if a := t.Workload.Arrivals; a != nil {
+		scripted += a.Every
 	}
 	for _, f := range t.Faults {
 		const roundTrips = 8 // one step can meet a delay several times, and in both directions

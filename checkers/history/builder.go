@@ -122,7 +122,7 @@ func isNemesis(process []byte) bool {
 	return len(process) >= len(nemesis) && find([]string{nemesis}, process) == 0
 }
 
-var modes = []string{"exclusive", "write", "shared", "read"}
+var modes = []string{"exclusive", "write", "shared", "read", "optimistic"}
 
 // resolve checks a record's type and function, which a reader needs before it can make sense of the value.
 func (b *builder) resolve(r *record) error {

@@ -28,6 +28,10 @@ type Header struct {
 	Fair bool `json:"fair,omitempty"`
 	// Stock says that each write deducts one item from this many.
 	Stock *int64 `json:"stock,omitempty"`
+	// Once says that each key is a job whose work must be done once, and that a read counts how often it was.
+	Once bool `json:"once,omitempty"`
+	// Backlog is the most orders that may have arrived and not yet started.
+	Backlog int `json:"backlog,omitempty"`
 	// TimeScale is how many times faster than its story the run went.
 	TimeScale float64 `json:"time_scale,omitempty"`
 	// Run says that a harness wrote the history, which is then whole only if it has an End note.
@@ -65,17 +69,35 @@ const (
 	Call
 	Alive
 	Queued
+	Begin
+	Commit
+	Rollback
+	Check
+	Work
+	Record
+	Arrived
+	Started
 )
 
-var funcNames = [...]string{"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call", "alive", "queued"}
+var funcNames = [...]string{
+	"other", "acquire", "release", "extend", "lost", "read", "write", "cas", "call", "alive", "queued",
+	"begin", "commit", "rollback", "check", "work", "record", "arrived", "started",
+}
 
 func (f Func) String() string { return funcNames[f] }
 
 // instant reports whether f is a single event, which may come while an operation is in flight.
-func (f Func) instant() bool { return f == Lost || f == Alive || f == Queued }
+func (f Func) instant() bool {
+	return f == Lost || f == Alive || f == Queued || f == Arrived || f == Started
+}
 
-// Auditor is the process that reads the guarded data once the clients are done.
-const Auditor = -1
+// The processes that are not clients.
+const (
+	// Auditor reads the guarded data once the clients are done.
+	Auditor = -1
+	// Arrivals brings the orders that a pool of workers serves.
+	Arrivals = -2
+)
 
 // Event is one thing that a client did or saw.
 type Event struct {
@@ -83,8 +105,7 @@ type Event struct {
 	Type    Type
 	F       Func
 	Key     string
-	// Shared marks a reader's hold.
-	Shared bool
+	Mode    Mode
 	// Value is a write's argument or a read's result.
 	Value *int64
 	// Token is a fencing token, or 0.

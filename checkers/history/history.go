@@ -62,6 +62,8 @@ const (
 	Unstated Mode = iota
 	Exclusive
 	Shared
+	// Optimistic is a reader's stamp. It counts as a shared hold only if its release, which validates it, succeeds.
+	Optimistic
 )
 
 // Value is something read or written. Within one History, equal values are equal Values.

@@ -65,11 +65,13 @@ func Create(path string, header Header) (*Recorder, error) {
 // Record adds a client's event.
 func (r *Recorder) Record(e Event) {
 	l := line{Process: "auditor", Type: e.Type.String(), F: e.F.String(), Key: e.Key, Token: e.Token, Error: e.Error}
-	if e.Process != Auditor {
+	if e.Process == Arrivals {
+		l.Process = "arrivals"
+	} else if e.Process != Auditor {
 		l.Process = processName(strconv.Itoa(e.Process))
 	}
-	if e.Shared {
-		l.Mode = "shared"
+	if e.Mode != Unstated {
+		l.Mode = modes[2*(e.Mode-Exclusive)]
 	}
 	if e.Value != nil {
 		l.Value = strconv.AppendInt(nil, *e.Value, 10)

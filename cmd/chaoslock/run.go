@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -25,11 +26,11 @@ import (
 
 type runFlags struct {
 	serverFlags
-	all, json bool
-	sets      []string
-	repeat    int
-	timeScale float64
-	out       string
+	all, json        bool
+	sets             []string
+	repeat, parallel int
+	timeScale        float64
+	out              string
 }
 
 func runCommand() *cobra.Command {
@@ -48,6 +49,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&f.all, "all", false, "run every built-in scenario")
 	flags.StringArrayVar(&f.sets, "set", nil, "change a field, given as `PATH=VALUE`, such as lock.lease=120s or faults.0.by=5s")
 	flags.IntVar(&f.repeat, "repeat", 1, "run each scenario `N` times")
+	flags.IntVar(&f.parallel, "parallel", 4*runtime.GOMAXPROCS(0), "run up to `N` trials at once, on shared servers where their faults allow")
 	flags.Float64Var(&f.timeScale, "time-scale", 0, "divide durations by at most `N`; 1 is real time (default: as much as keeps the outcome)")
 	addOut(cmd, &f.out)
 	flags.BoolVar(&f.json, "json", false, "print one JSON object for each trial")
@@ -67,6 +69,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 		return errors.New("name a scenario or a file, or give --all; `chaoslock list` has the built-in ones")
 	case f.repeat < 1:
 		return fmt.Errorf("--repeat is %d, and must be at least 1", f.repeat)
+	case f.parallel < 1:
+		return fmt.Errorf("--parallel is %d, and must be at least 1", f.parallel)
 	case cmd.Flags().Changed("time-scale") && (f.timeScale < 1 || math.IsNaN(f.timeScale)):
 		return fmt.Errorf("--time-scale is %v, and must be at least 1, which is real time", f.timeScale)
 	}
@@ -76,6 +80,7 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	return f.withPool(cmd, func(pool *cluster.Pool) error {
 		runner := &harness.Runner{Locks: kinds, Pool: pool, Out: f.out, TimeScale: f.timeScale, Logger: progress(cmd)}
+		runner.Share = f.parallel > 1 && len(args)*f.repeat > 1
 		scenarios := make([]scenario.Scenario, len(args))
 		for i, arg := range args {
 			if scenarios[i], err = load(arg, sets); err == nil {
@@ -104,19 +109,17 @@ func load(arg string, sets []string) (scenario.Scenario, error) {
 	return scenario.Parse(arg, file, sets...)
 }
 
+// runAll prints the trials in the order in which they were named, whichever ends first.
 func (f *runFlags) runAll(ctx context.Context, w io.Writer, runner *harness.Runner, scenarios []scenario.Scenario) error {
 	var t tally
-	for _, s := range scenarios {
-		for range f.repeat {
-			r, err := runner.Run(ctx, s)
-			if err != nil {
-				return t.abort(r, err)
-			}
-			if err := f.print(w, r, t.total() == 0); err != nil {
-				return failed(err)
-			}
-			t.add(r)
+	for r, err := range runner.RunAll(ctx, scenarios, f.repeat, f.parallel) {
+		if err != nil {
+			return t.abort(r, err)
 		}
+		if err := f.print(w, r, t.total() == 0); err != nil {
+			return failed(err)
+		}
+		t.add(r)
 	}
 	if t.total() > 1 && !f.json {
 		fmt.Fprintf(w, "\n%d of %d trials as expected; %d not; %d inconclusive\n", t.expected, t.total(), t.unexpected, t.inconclusive)
@@ -124,12 +127,12 @@ func (f *runFlags) runAll(ctx context.Context, w io.Writer, runner *harness.Runn
 	return t.status()
 }
 
-// print gives repeats that went as expected a line each, and the rest in full.
+// print gives repeats, and with --all any trial, that went as expected a line each, and the rest in full.
 func (f *runFlags) print(w io.Writer, r result.Result, first bool) error {
 	switch {
 	case f.json:
 		return printJSON(w, r)
-	case f.repeat > 1 && r.AsExpected:
+	case (f.repeat > 1 || f.all) && r.AsExpected:
 		return report.Brief(w, r)
 	case !first:
 		fmt.Fprintln(w)

@@ -128,7 +128,9 @@ func (s subject) perform(p play) scenario.Scenario {
 }
 
 func (p play) acquire(step scenario.Step) scenario.Step {
-	step.Shared = p.readers
+	if p.readers {
+		return shared(step)
+	}
 	return step
 }
 

@@ -109,7 +109,7 @@ func required(name string, step scenario.Step) scenario.Step {
 }
 
 func shared(step scenario.Step) scenario.Step {
-	step.Shared = true
+	step.Mode = scenario.Shared
 	return step
 }
 

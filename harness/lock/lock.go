@@ -29,7 +29,7 @@ func RefusedIf(err error, refusals ...error) error {
 type Lock interface {
 	// Acquire may wait for up to r.Wait. If it refuses sooner, the harness tries again for the rest of that time.
 	Acquire(ctx context.Context, r Request) (Grant, error)
-	// Release is called once for each grant, and after a failed Acquire only if Features.Cleanup asks for that.
+	// Release is for the key's newest grant. It is called once for each, and after a failed Acquire only if Features.Cleanup asks for that.
 	Release(ctx context.Context, key string) error
 }
 
@@ -40,6 +40,8 @@ type Request struct {
 	Wait time.Duration
 	// Shared asks for a reader's hold. It is set only if Features.Shared is.
 	Shared bool
+	// Optimistic asks for a stamp, which keeps nobody out. Its Release is refused if a writer has been in since. It needs Features.Optimistic.
+	Optimistic bool
 }
 
 // Grant is what a lock says when it lets a client in. Both fields are optional.
@@ -61,6 +63,11 @@ type LossReporter interface {
 	OnLoss(report func(key string))
 }
 
+// Downgrader is a Lock whose holder can give up its exclusive hold, and keep a shared one that it took later.
+type Downgrader interface {
+	ReleaseExclusive(ctx context.Context, key string) error
+}
+
 // Threaded is a Lock that several clients of one process can use at once, each as an owner of its own.
 type Threaded interface {
 	// Thread returns the handle of client n, from 1. The Lock itself is that of client 0, and alone is closed.
@@ -78,6 +85,8 @@ type Features struct {
 	Renews bool
 	// Reentrant lets a holder acquire again, Fair serves waiters in order, and Shared has holds for readers.
 	Reentrant, Fair, Shared bool
+	// Optimistic has stamps for readers.
+	Optimistic bool
 	// Tokens says that every grant has one. Those that are given are checked in any case.
 	Tokens bool
 	// Cancel says that Acquire returns soon after its context ends.

@@ -24,6 +24,7 @@ func Run(w io.Writer, r result.Result) error {
 	}
 	p.evidence(r.Report)
 	p.line("")
+	p.work(r.Work)
 	for _, text := range r.Effects {
 		p.line("  %s", text)
 	}

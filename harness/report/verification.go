@@ -27,7 +27,7 @@ func Verification(w io.Writer, v result.Verification) error {
 		verdict = "NO NEW DEFECT"
 	}
 	var counts []string
-	for _, o := range worstFirst {
+	for _, o := range result.WorstFirst() {
 		if n := v.Count(o); n > 0 {
 			counts = append(counts, fmt.Sprint(n, " ", o))
 		}
@@ -44,8 +44,6 @@ func Verification(w io.Writer, v result.Verification) error {
 	return p.flush(w)
 }
 
-var worstFirst = []result.Outcome{result.Defect, result.Inconclusive, result.Limit, result.Pass, result.Skipped}
-
 // findings groups the probes that need a word by their outcome and its cause.
 func findings(probes []result.Probe) (groups [][]result.Probe) {
 	for _, p := range probes {
@@ -59,7 +57,7 @@ func findings(probes []result.Probe) (groups [][]result.Probe) {
 		}
 	}
 	slices.SortStableFunc(groups, func(a, b []result.Probe) int {
-		return slices.Index(worstFirst, a[0].Outcome) - slices.Index(worstFirst, b[0].Outcome)
+		return slices.Index(result.WorstFirst(), a[0].Outcome) - slices.Index(result.WorstFirst(), b[0].Outcome)
 	})
 	return groups
 }

@@ -23,6 +23,8 @@ type Result struct {
 	// Notes says where the harness departed from what was asked, as when it slowed down.
 	Notes []string `json:"notes,omitempty"`
 
+	Work Work `json:"work,omitzero"`
+
 	Topology  string  `json:"topology"`
 	Lock      string  `json:"lock"`
 	Runtime   string  `json:"runtime"`

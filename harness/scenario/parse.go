@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
@@ -51,6 +52,9 @@ func Parse(file string, r io.Reader, sets ...string) (Scenario, error) {
 		if err == nil {
 			err = s.set(set)
 		}
+	}
+	if s.Lock.Lease == 0 && s.Topology == "none" { // nothing expires there, but the time scale and the run's patience go by it
+		s.Lock.Lease = 30 * time.Second
 	}
 	return s, err
 }

@@ -19,6 +19,9 @@ func (s *Scenario) durations() iter.Seq2[string, *time.Duration] {
 	all := map[string]*time.Duration{
 		"lock.lease": &s.Lock.Lease, "lock.timeout": &s.Lock.Timeout, "workload.downstream": &s.Workload.Downstream,
 	}
+	if a := s.Workload.Arrivals; a != nil {
+		all["workload.arrivals.every"], all["workload.arrivals.for"] = &a.Every, &a.For
+	}
 	for list, steps := range s.Workload.stepLists() {
 		for i, step := range steps {
 			if step.For != nil {
@@ -43,6 +46,9 @@ func (s *Scenario) durations() iter.Seq2[string, *time.Duration] {
 // Scaled returns a copy in which every duration is divided by scale.
 func (s Scenario) Scaled(scale float64) Scenario {
 	s.Faults = slices.Clone(s.Faults)
+	if a := s.Workload.Arrivals; a != nil {
+		s.Workload.Arrivals = new(*a)
+	}
 	s.Workload.Steps = cloneSteps(s.Workload.Steps)
 	s.Workload.StepsOf = maps.Clone(s.Workload.StepsOf)
 	for client, steps := range s.Workload.StepsOf {
@@ -84,8 +90,8 @@ func (w Workload) Takes(step Step) time.Duration {
 // shortestLease is what the servers can honour, and unscaled is the real time that applying the faults takes.
 func (s Scenario) MaxScale(shortestLease, unscaled time.Duration) float64 {
 	scale := min(s.Lock.Lease/shortestLease, s.Margin()/max(minMargin, 2*unscaled))
-	for _, d := range s.durations() {
-		if *d > 0 {
+	for path, d := range s.durations() {
+		if *d > 0 && path != "workload.arrivals.every" { // arrivals keep to a schedule, so those that are late catch up
 			scale = min(scale, *d/minDuration)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -45,7 +44,8 @@ type Scenario struct {
 
 // Lock says which lock the clients use.
 type Lock struct {
-	Kind  string        `yaml:"kind"`
+	// Kind is empty where no client acquires.
+	Kind  string        `yaml:"kind,omitempty"`
 	Lease time.Duration `yaml:"lease"`
 	// Timeout is how long a client waits for a server's reply. Zero is two leases.
 	Timeout time.Duration `yaml:"timeout,omitempty"`
@@ -56,108 +56,11 @@ type Lock struct {
 // ReplyTimeout is Timeout, or its default.
 func (l Lock) ReplyTimeout() time.Duration { return cmp.Or(l.Timeout, 2*l.Lease) }
 
-// Workload says what the clients do.
-type Workload struct {
-	Kind    string `yaml:"kind"`
-	Clients int    `yaml:"clients"`
-	// Threads is how many clients share one process, with its links. Zero is one.
-	Threads int `yaml:"threads,omitempty"`
-	// Rounds is how many times each client goes through its steps.
-	Rounds int    `yaml:"rounds"`
-	Start  string `yaml:"start"`
-	Stock  int64  `yaml:"stock"`
-	// Downstream is how long a call takes.
-	Downstream time.Duration `yaml:"downstream"`
-	// Fencing makes the resource refuse a read or write under a lower token than it has seen.
-	Fencing bool   `yaml:"fencing,omitempty"`
-	Steps   []Step `yaml:"steps"`
-	// StepsOf replaces Steps for single clients.
-	StepsOf map[int][]Step `yaml:"steps_of,omitempty"`
-}
-
-// How the clients start.
+// The targets that stand for the links to the downstream service, and to a resource in MySQL.
 const (
-	// Staggered gives client 0 the first try at the lock.
-	Staggered = "staggered"
-	Together  = "together"
+	Downstream = "downstream"
+	Database   = "database"
 )
-
-// StepsFor returns what one client does in each round.
-func (w Workload) StepsFor(client int) []Step {
-	if steps, ok := w.StepsOf[client]; ok {
-		return steps
-	}
-	return w.Steps
-}
-
-// Has reports whether any client takes a step that passes the test.
-func (w Workload) Has(test func(Step) bool) bool {
-	for client := range w.Clients {
-		if slices.ContainsFunc(w.StepsFor(client), test) {
-			return true
-		}
-	}
-	return false
-}
-
-// Nests reports whether any client acquires while it holds the lock.
-func (w Workload) Nests() bool {
-	for _, steps := range w.stepLists() {
-		depth := 0
-		for _, step := range steps {
-			if depth += step.nesting(); depth > 1 {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// Step is one thing that a client does. In a file, a bare word is a step with only Do.
-type Step struct {
-	Do string `yaml:"do"`
-	// Name lets a trigger refer to this step alone. Its end always comes: also if it fails, is skipped, or its client dies.
-	Name string `yaml:"name,omitempty"`
-	// For is how long to keep trying to acquire, how long this call takes, or how long to wait or keep.
-	For *time.Duration `yaml:"for,omitempty"`
-	// Until is the event that ends a wait or a keep, if it comes before For is over.
-	Until *faults.Trigger `yaml:"until,omitempty"`
-	// Every makes an acquire out of single tries, this far apart, so that the lock itself never waits.
-	Every time.Duration `yaml:"every,omitempty"`
-	// Shared asks for a reader's hold.
-	Shared bool `yaml:"shared,omitempty"`
-	// Else says what follows if the step fails.
-	Else string `yaml:"else,omitempty"`
-}
-
-func (s Step) nesting() int { return map[string]int{Acquire: 1, Release: -1}[s.Do] }
-
-// What can follow a step that fails.
-const (
-	// Skip leaves out the rest of the round, but for its releases. It is the default.
-	Skip = "skip"
-	GoOn = "go-on"
-	// Stop ends the run, which then cannot be safe.
-	Stop = "stop"
-)
-
-// The steps.
-const (
-	Acquire = "acquire"
-	Read    = "read"
-	Call    = "call"
-	Write   = "write"
-	Extend  = "extend"
-	Release = "release"
-	Wait    = "wait"
-	Keep    = "keep"
-)
-
-// Try is not a step but a trigger can name it: one attempt within an acquire, whatever its outcome.
-const Try = "try"
-
-// Downstream is the target that stands for the link to the downstream service.
-const Downstream = "downstream"
 
 // ClientTarget returns the number in a target such as "client-0".
 func ClientTarget(on string) (client int, ok bool) {
@@ -169,7 +72,7 @@ func ClientTarget(on string) (client int, ok bool) {
 // New returns a scenario with every default filled in. It still needs a topology and a lock.
 func New(name string) Scenario {
 	return Scenario{Version: Version, Name: name, Workload: Workload{
-		Kind: "stock", Clients: 2, Rounds: 1, Start: Staggered, Stock: 100,
+		Kind: Stock, Clients: 2, Rounds: 1, Start: Staggered, Stock: 100,
 		Steps: []Step{{Do: Acquire}, {Do: Read}, {Do: Call}, {Do: Write}, {Do: Release}},
 	}}
 }

@@ -3,8 +3,6 @@ package scenario
 import (
 	"cmp"
 	"fmt"
-	"iter"
-	"maps"
 	"math"
 	"slices"
 	"time"
@@ -14,12 +12,15 @@ import (
 )
 
 const (
-	maxClients  = 1000
-	maxRounds   = 100_000
-	maxRate     = 1 << 32
-	maxStock    = 1 << 50
-	maxDuration = 24 * time.Hour
-	minLease    = 10 * time.Millisecond
+	maxClients   = 100_000
+	maxProcesses = 1000
+	maxItems     = 100_000
+	maxArrivals  = 1_000_000
+	maxRounds    = 100_000
+	maxRate      = 1 << 32
+	maxStock     = 1 << 50
+	maxDuration  = 24 * time.Hour
+	minLease     = 10 * time.Millisecond
 )
 
 // Validate returns an *Error for the first fault that the scenario shows by itself.
@@ -34,17 +35,7 @@ func (s Scenario) Validate() error {
 		return s.errorf("lock.lease", "lock.lease must be given, and be at least %v", minLease)
 	}
 	w := s.Workload
-	err := cmp.Or(
-		oneOf(s, "workload.kind", "workload", w.Kind, "stock"),
-		oneOf(s, "workload.start", "way to start", w.Start, Staggered, Together),
-		s.inRange("workload.clients", int64(w.Clients), 1, maxClients),
-		s.inRange("workload.threads", int64(w.Threads), 0, maxClients),
-		s.inRange("time_scale", int64(s.TimeScale), 0, math.MaxInt32),
-		s.inRange("workload.rounds", int64(w.Rounds), 1, maxRounds),
-		s.inRange("workload.stock", w.Stock, 0, maxStock),
-		s.validateExpectations(),
-	)
-	if err != nil {
+	if err := cmp.Or(s.validateWorkload(), s.inRange("time_scale", int64(s.TimeScale), 0, math.MaxInt32), s.validateExpectations()); err != nil {
 		return err
 	}
 	for client := range w.StepsOf {
@@ -99,62 +90,33 @@ func (s Scenario) validateExpectations() error {
 	return nil
 }
 
-// stepLists yields each list of steps with its path, the common one first.
-func (w Workload) stepLists() iter.Seq2[string, []Step] {
-	return func(yield func(string, []Step) bool) {
-		if !yield("workload.steps", w.Steps) {
-			return
-		}
-		for _, client := range slices.Sorted(maps.Keys(w.StepsOf)) {
-			if !yield(fmt.Sprintf("workload.steps_of.%d", client), w.StepsOf[client]) {
-				return
-			}
-		}
-	}
-}
-
-func stepNames() []string { return []string{Acquire, Read, Call, Write, Extend, Release, Wait, Keep} }
-
-func (s Scenario) validateSteps(list string, steps []Step) error {
-	if len(steps) == 0 {
-		return s.errorf(list, "%s is empty", list)
-	}
-	depth, hasRead := 0, false
-	for i, step := range steps {
-		path := fmt.Sprintf("%s.%d", list, i)
-		if err := s.validateStep(path, step); err != nil {
-			return err
-		}
-		switch {
-		case (step.Do == Extend || step.Do == Release || step.Do == Keep) && depth == 0:
-			return s.errorf(path, "this %s has no acquire before it", step.Do)
-		case step.Do == Write && !hasRead:
-			return s.errorf(path, "this write has no read of its own before it; it writes what was read, less one")
-		}
-		depth += step.nesting()
-		hasRead = step.Do == Read || hasRead && step.Do != Write
-	}
-	if depth > 0 && s.Workload.Rounds > 1 {
-		return s.errorf(list, "%s ends with the lock held, so it cannot run for more than one round", list)
-	}
-	return nil
-}
-
-func (s Scenario) validateStep(path string, step Step) error {
-	waits := step.Do == Wait || step.Do == Keep
-	switch err := oneOf(s, path+".do", "step", step.Do, stepNames()...); {
+func (s Scenario) validateWorkload() error {
+	w := s.Workload
+	err := cmp.Or(
+		oneOf(s, "workload.kind", "workload", w.Kind, Stock, Job),
+		oneOf(s, "workload.resource", "resource", cmp.Or(w.Resource, Memory), Memory, MySQL),
+		oneOf(s, "workload.start", "way to start", w.Start, Staggered, Together),
+		s.inRange("workload.clients", int64(w.Clients), 1, maxClients),
+		s.inRange("workload.threads", int64(w.Threads), 0, maxClients),
+		s.inRange("workload.rounds", int64(w.Rounds), 1, maxRounds),
+		s.inRange("workload.retries", int64(w.Retries), 0, maxRounds),
+		s.inRange("workload.items", int64(w.Items), 0, maxItems),
+		s.inRange("workload.stock", w.Stock, 0, maxStock),
+	)
+	switch a := w.Arrivals; {
 	case err != nil:
 		return err
-	case step.For != nil && step.Do != Acquire && step.Do != Call && !waits:
-		return s.errorf(path+".for", "only acquire, call, wait and keep take `for`")
-	case waits && step.For == nil && step.Until == nil:
-		return s.errorf(path, "a %[1]s needs `for` or `until`, as in {do: %[1]s, for: 5s}", step.Do)
-	case !waits && step.Until != nil:
-		return s.errorf(path+".until", "only wait and keep take `until`")
-	case step.Do != Acquire && (step.Every > 0 || step.Shared):
-		return s.errorf(path, "only acquire takes `every` and `shared`")
-	case step.Name == Try || slices.Contains(stepNames(), step.Name):
-		return s.errorf(path+".name", "%q is a kind of step; choose another name", step.Name)
+	case w.Clients > maxProcesses*max(w.Threads, 1):
+		return s.errorf("workload.clients", "there can be at most %d processes; for more clients, give each several `threads`", maxProcesses)
+	case w.Fencing && (w.Resource == MySQL || w.Kind != Stock):
+		return s.errorf("workload.fencing", "only a stock in memory checks fencing tokens")
+	case a == nil:
+		return nil
+	case a.Every == 0 || a.For < a.Every || a.For/a.Every > maxArrivals:
+		return s.errorf("workload.arrivals", "arrivals need `every` and `for`, which must give from 1 to %d orders", maxArrivals)
+	case len(w.StepsOf) >= w.Clients:
+		return s.errorf("workload.arrivals", "nobody serves the arrivals, since every client has steps of its own")
+	default:
+		return s.inRange("workload.arrivals.backlog", int64(a.Backlog), 0, maxArrivals)
 	}
-	return oneOf(s, path+".else", "way to go on", cmp.Or(step.Else, Skip), Skip, GoOn, Stop)
 }

@@ -136,11 +136,10 @@ func (s Scenario) validateStepName(path string, t *faults.Trigger, name string, 
 	} else if err := oneOf(s, path, "step", name, known...); err != nil {
 		return err
 	}
-	for client := range s.Workload.Clients {
-		takes := func(step Step) bool { return step.Do == name || step.Name == name || step.Do == Acquire && name == Try }
-		if (t.Client == nil || *t.Client == client) && slices.ContainsFunc(s.Workload.StepsFor(client), takes) {
-			return nil
-		}
+	takes := func(step Step) bool { return step.Do == name || step.Name == name || step.Do == Acquire && name == Try }
+	if t.Client == nil && s.Workload.Has(func(step Step, _ Binding) bool { return takes(step) }) ||
+		t.Client != nil && slices.ContainsFunc(s.Workload.StepsFor(*t.Client), takes) {
+		return nil
 	}
 	return s.errorf(path, "%s never comes: there is no such step", t)
 }

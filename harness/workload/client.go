@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -22,6 +23,9 @@ type Client struct {
 	// lock is this thread's handle.
 	lock     lock.Lock
 	features lock.Features
+	// data is the guarded resource. If that is in MySQL, it is sql.
+	data resource
+	sql  session
 
 	// mu orders a kill against the client's events, so that none is stamped after its death.
 	mu         sync.Mutex
@@ -34,6 +38,7 @@ type Client struct {
 	thaw   func() error
 	// pending is the operation in flight.
 	pending *history.Event
+	lastKey string
 	// unfinished says what the client was doing if the run ended first.
 	unfinished string
 	// step is the kind of step that it is in, and named the last that it began of those with a name.
@@ -44,11 +49,12 @@ type Client struct {
 	Close func() error
 
 	// What the steps carry from one to the next. depth counts the holds that were granted.
-	holds []hold
 	depth atomic.Int32
 	lost  chan struct{}
 	token int64
-	seen  int64
+	rows  map[string]row
+	// settled counts the order, once a step has found that there is nothing to do.
+	settled *atomic.Int64
 	// waits says that its last call was an acquire.
 	waits bool
 	// lastErr says why the step failed, and err ends the whole run.
@@ -67,9 +73,12 @@ func (c *Client) join(w *Workload) {
 	if c.w, c.lock, c.features = w, c.Lock, lock.AbilitiesOf(c.Lock).Features; c.thread > 0 {
 		c.lock = c.Lock.(lock.Threaded).Thread(c.thread)
 	}
+	if c.data = w.auditor; c.Pool != nil {
+		c.sql, c.data = session{Database: w.database, pool: c.Pool}, &c.sql
+	}
 	if reporter, ok := c.lock.(lock.LossReporter); ok {
-		reporter.OnLoss(func(string) {
-			c.record(history.Event{Type: history.Info, F: history.Lost, Key: key})
+		reporter.OnLoss(func(key string) {
+			c.record(history.Event{Type: history.Info, F: history.Lost, Key: strings.TrimPrefix(key, w.prefix)})
 			select {
 			case c.lost <- struct{}{}:
 			default:
@@ -81,7 +90,7 @@ func (c *Client) join(w *Workload) {
 // lastWord shows, as the client ends, that it has believed in its hold until now. The caller holds c.mu.
 func (c *Client) lastWord() {
 	if c.depth.Load() > 0 && !c.dead {
-		c.w.recorder.Record(history.Event{Process: c.id, Type: history.Info, F: history.Alive, Key: key})
+		c.w.recorder.Record(history.Event{Process: c.id, Type: history.Info, F: history.Alive, Key: c.lastKey})
 	}
 }
 
@@ -104,7 +113,7 @@ func (c *Client) record(e history.Event) bool {
 		return false
 	}
 	if e.Process = c.id; e.Type == history.Invoke {
-		c.pending = &e
+		c.pending, c.lastKey = &e, e.Key
 	} else if c.pending != nil && e.F == c.pending.F {
 		c.pending = nil
 	}
@@ -114,7 +123,7 @@ func (c *Client) record(e history.Event) bool {
 
 // operate records one operation around the call, which may fill in the result, and returns its outcome.
 func (c *Client) operate(ctx context.Context, e history.Event, call func(result *history.Event) error) history.Type {
-	e.Type, e.Key = history.Invoke, key
+	e.Type = history.Invoke
 	if ctx.Err() != nil || !c.record(e) {
 		return history.Info
 	}
@@ -145,12 +154,14 @@ func (c *Client) announce(ctx context.Context, e faults.Event) {
 }
 
 // leads reports whether the other clients are still waiting for this one's first try.
-func (c *Client) leads() bool {
+func (c *Client) leads() bool { return c.id == 0 && !isClosed(c.w.lead) }
+
+func isClosed(signal <-chan struct{}) bool {
 	select {
-	case <-c.w.lead:
-		return false
+	case <-signal:
+		return true
 	default:
-		return c.id == 0
+		return false
 	}
 }
 
@@ -219,9 +230,7 @@ func (c *Client) run(ctx context.Context) (err error) {
 		c.doing("waiting for client 0's first try")
 		sleepUntil(ctx, c.w.lead)
 	}
-	for round := 0; round < c.w.spec.Rounds && ctx.Err() == nil; round++ {
-		c.round(ctx)
-	}
+	c.serve(ctx)
 	return c.err
 }
 

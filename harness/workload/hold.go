@@ -18,27 +18,23 @@ const noLimit = 7 * 24 * time.Hour
 
 var errOverdue = errors.New("the lock had not returned")
 
-// hold is an acquire step whose release step has yet to come.
+// hold is what came of an acquire step.
 type hold struct {
 	granted bool
+	mode    history.Mode
 	// vouched is when the lock's word runs out, unless it renews.
 	vouched time.Time
 }
 
-// newest returns the hold that an extend, keep or release is for, or nil if its acquire failed.
-func (c *Client) newest() *hold {
-	if h := &c.holds[len(c.holds)-1]; h.granted {
-		return h
-	}
-	return nil
-}
-
 // acquire records each try as an operation of its own, so that a lease counts from the try that won it.
-func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
+func (c *Client) acquire(ctx context.Context, step step) bool {
 	c.doing("waiting for the lock")
-	deadline := time.Now().Add(noLimit)
+	c.w.waiting.Add(1)
+	defer c.w.waiting.Add(-1)
+	start := time.Now()
+	deadline := start.Add(noLimit)
 	if step.For != nil {
-		deadline = time.Now().Add(*step.For)
+		deadline = start.Add(*step.For)
 	}
 	if step.Else == scenario.Stop { // it has failed once it is overdue, even if the lock never returns
 		defer time.AfterFunc(time.Until(deadline)+stopGrace, func() { c.stopRun(ctx, step, errOverdue) }).Stop()
@@ -48,34 +44,39 @@ func (c *Client) acquire(ctx context.Context, step scenario.Step) bool {
 	c.withdraw.Store(&withdraw)
 	defer c.withdraw.Store(nil)
 	for {
-		r := lock.Request{Key: c.w.key, Wait: max(time.Until(deadline), 0), Shared: step.Shared}
+		r := lock.Request{
+			Key: c.w.prefix + step.key, Wait: max(time.Until(deadline), 0),
+			Shared: step.Mode == scenario.Shared, Optimistic: step.Mode == scenario.Optimistic,
+		}
 		if step.Every > 0 {
 			r.Wait = 0
 		} else if c.leads() { // the lock is free, so a driver that is silent for much longer hangs
 			r.Wait = min(r.Wait, c.w.lease)
 		}
 		if c.try(ctx, wanted, step, r) {
+			c.w.sample(&c.w.lockWaits, time.Since(start))
 			return true
 		}
-		if wanted.Err() != nil || time.Now().After(deadline) {
+		if wanted.Err() != nil || time.Now().After(deadline) || step.Else == scenario.Degrade && c.outage() {
 			withdraw()
 			return false
 		}
 		c.follow()
-		// The pauses differ, so that clients that backed off together do not meet again.
-		pause := max(step.Every, c.w.retry)
+		// A crowd's polling must not swamp the host. The pauses differ, so that clients that backed off together do not meet again.
+		pause := max(step.Every, c.w.retry, time.Duration(c.w.waiting.Load())*500*time.Microsecond)
 		if sleepUntil(wanted, time.After(min(pause/2+rand.N(pause/2+1), time.Until(deadline)))); wanted.Err() != nil {
 			return false
 		}
 	}
 }
 
-func (c *Client) try(ctx, wanted context.Context, step scenario.Step, r lock.Request) bool {
+func (c *Client) try(ctx, wanted context.Context, step step, r lock.Request) bool {
 	c.announce(ctx, faults.Event{Before: scenario.Try})
-	h := &c.holds[len(c.holds)-1]
+	h := step.hold
+	h.mode = map[string]history.Mode{scenario.Shared: history.Shared, scenario.Optimistic: history.Optimistic}[step.Mode]
 	var grant lock.Grant
-	h.granted = history.OK == c.operate(ctx, history.Event{F: history.Acquire, Shared: r.Shared}, func(result *history.Event) (err error) {
-		defer c.watchQueue(r)()
+	h.granted = history.OK == c.operate(ctx, history.Event{F: history.Acquire, Key: step.key, Mode: h.mode}, func(result *history.Event) (err error) {
+		defer c.watchQueue(step.key, r)()
 		called := time.Now()
 		grant, err = c.lock.Acquire(wanted, r)
 		c.token, result.Token, result.ValidUntil, h.vouched = grant.Token, grant.Token, grant.ValidUntil, c.vouched(called, grant)
@@ -92,7 +93,7 @@ func (c *Client) try(ctx, wanted context.Context, step scenario.Step, r lock.Req
 		default:
 		}
 	case c.features.Cleanup && c.depth.Load() == 0:
-		c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error { return c.lock.Release(ctx, c.w.key) })
+		c.operate(ctx, history.Event{F: history.Release, Key: step.key}, func(*history.Event) error { return c.lock.Release(ctx, r.Key) })
 	}
 	c.announce(ctx, faults.Event{After: scenario.Try})
 	return h.granted
@@ -106,7 +107,7 @@ func (c *Client) vouched(called time.Time, grant lock.Grant) time.Time {
 }
 
 // watchQueue records a waiter as queued once it has waited for a tenth of a lease, and its server has answered it.
-func (c *Client) watchQueue(r lock.Request) (stop func()) {
+func (c *Client) watchQueue(key string, r lock.Request) (stop func()) {
 	if !c.w.fair || r.Wait == 0 {
 		return func() {}
 	}
@@ -129,11 +130,11 @@ func (c *Client) watchQueue(r lock.Request) (stop func()) {
 	}
 }
 
-func (c *Client) extend(ctx context.Context, _ scenario.Step) bool {
-	h := c.newest()
-	return h != nil && history.OK == c.operate(ctx, history.Event{F: history.Extend}, func(result *history.Event) error {
+func (c *Client) extend(ctx context.Context, step step) bool {
+	h := step.hold
+	return h.granted && history.OK == c.operate(ctx, history.Event{F: history.Extend, Key: step.key}, func(result *history.Event) error {
 		called := time.Now()
-		grant, err := c.lock.(lock.Extender).Extend(ctx, c.w.key)
+		grant, err := c.lock.(lock.Extender).Extend(ctx, c.w.prefix+step.key)
 		if result.ValidUntil = grant.ValidUntil; err == nil {
 			h.vouched = c.vouched(called, grant)
 		}
@@ -142,9 +143,9 @@ func (c *Client) extend(ctx context.Context, _ scenario.Step) bool {
 }
 
 // keep holds on as a careful holder would. It fails as a wait does, or as soon as the lock stops vouching for it.
-func (c *Client) keep(ctx context.Context, step scenario.Step) bool {
-	h := c.newest()
-	if h == nil {
+func (c *Client) keep(ctx context.Context, step step) bool {
+	h := step.hold
+	if !h.granted {
 		return false
 	}
 	var expiring <-chan time.Time
@@ -166,10 +167,14 @@ func (c *Client) keep(ctx context.Context, step scenario.Step) bool {
 	return false
 }
 
-func (c *Client) release(ctx context.Context, _ scenario.Step) bool {
-	c.operate(ctx, history.Event{F: history.Release}, func(*history.Event) error {
+// release fails only for an optimistic hold, whose reads must then be thrown away.
+func (c *Client) release(ctx context.Context, step step) bool {
+	e, release := history.Event{F: history.Release, Key: step.key}, c.lock.Release
+	if step.Outer {
+		e.Mode, release = history.Exclusive, c.lock.(lock.Downgrader).ReleaseExclusive
+	}
+	return history.OK == c.operate(ctx, e, func(*history.Event) error {
 		c.depth.Add(-1)
-		return c.lock.Release(ctx, c.w.key)
-	})
-	return true
+		return release(ctx, c.w.prefix+step.key)
+	}) || step.hold.mode != history.Optimistic
 }

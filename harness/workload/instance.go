@@ -2,6 +2,7 @@ package workload
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"io"
 	"sync/atomic"
@@ -15,14 +16,22 @@ type Instance struct {
 	// Lock is nil until it has been opened.
 	Lock  lock.Lock
 	Links []*faults.Link
+	// Pool is its connections to a resource in MySQL, or nil.
+	Pool *sql.DB
 
 	users atomic.Int32
 }
 
 // leave closes the lock after its last user. Only a driver's own failure is an error, since the links may well be broken.
 func (in *Instance) leave() error {
+	if in.users.Add(-1) > 0 {
+		return nil
+	}
+	if in.Pool != nil {
+		_ = in.Pool.Close()
+	}
 	closer, ok := in.Lock.(io.Closer)
-	if in.users.Add(-1) > 0 || !ok {
+	if !ok {
 		return nil
 	}
 	if err := closer.Close(); errors.Is(err, lock.ErrBroken) || errors.Is(err, lock.ErrHung) {

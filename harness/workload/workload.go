@@ -15,15 +15,12 @@ import (
 	"github.com/chaoslock/chaoslock/checkers/history"
 	"github.com/chaoslock/chaoslock/faults"
 	"github.com/chaoslock/chaoslock/harness/lock"
+	"github.com/chaoslock/chaoslock/harness/result"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
-const (
-	// key is the one in the history.
-	key = "sku:1"
-	// stopGrace is how long a lock has to return once its context has ended and its links are cut.
-	stopGrace = 2 * time.Second
-)
+// stopGrace is how long a lock has to return once its context has ended and its links are cut.
+const stopGrace = 2 * time.Second
 
 // ErrNoToken ends a run whose resource checks fencing tokens, and whose lock gives none.
 var ErrNoToken = errors.New("fencing needs a lock that gives tokens")
@@ -40,13 +37,15 @@ type Workload struct {
 	recorder   *history.Recorder
 	board      *faults.Board
 	downstream *Downstream
-	stock      *stock
+	database   *Database
+	// auditor is the harness's own way to the guarded data, and for data in memory everyone's.
+	auditor resource
 
-	// key is the one that the lock is given.
-	key   string
-	lease time.Duration
-	fair  bool
-	stop  context.CancelCauseFunc
+	prefix string
+	scale  float64
+	lease  time.Duration
+	fair   bool
+	stop   context.CancelCauseFunc
 	// retry is the pause between tries at the lock.
 	retry time.Duration
 	// events holds a channel for each wait's trigger.
@@ -56,9 +55,20 @@ type Workload struct {
 	closeLead func()
 	// steps counts finished steps, as the sign of progress.
 	steps atomic.Int64
+	// waiting counts the clients that are in an acquire.
+	waiting atomic.Int64
+	counts  counts
+
+	// queue holds the orders that have arrived. closed closes when no more will.
+	queue     chan order
+	closed    chan struct{}
+	peakQueue int
 
 	mu      sync.Mutex
 	outcome Outcome
+	// touched has the keys to audit, with how often each job was done.
+	touched               map[string]int64
+	lockWaits, queueWaits []time.Duration
 }
 
 // Outcome is what the history does not spell out.
@@ -69,6 +79,7 @@ type Outcome struct {
 	Acquired []string
 	// Validity and Token say that some grant came with one, and Tokenless that some came without.
 	Validity, Token, Tokenless bool
+	Work                       result.Work
 	// Hung is a driver that left a request unanswered.
 	Hung error
 	// HungWaiting says that the request was an acquire.
@@ -78,17 +89,36 @@ type Outcome struct {
 // Granted reports whether anyone got the lock.
 func (o Outcome) Granted() bool { return o.Token || o.Tokenless }
 
+// Stage is what a workload runs on.
+type Stage struct {
+	Clients    []*Client
+	Downstream *Downstream
+	// Database is nil for data in memory.
+	Database *Database
+	Board    *faults.Board
+	Recorder *history.Recorder
+	// Prefix goes before each key that the lock is given. It keeps apart trials that share servers.
+	Prefix string
+	// Scale is what the scenario's durations have been divided by.
+	Scale float64
+}
+
 // New prepares a scaled scenario's workload. Call it before anything is announced on the board.
-// The lock is given its keys with the prefix, which keeps apart trials that share servers.
-func New(s scenario.Scenario, prefix string, clients []*Client, downstream *Downstream, board *faults.Board, recorder *history.Recorder) *Workload {
+func New(s scenario.Scenario, stage Stage) *Workload {
+	clients, board := stage.Clients, stage.Board
 	w := &Workload{
-		spec: s.Workload, clients: clients, recorder: recorder, board: board, downstream: downstream,
-		key: prefix + key, lease: s.Lock.Lease, fair: s.Lock.Fair,
-		stock: &stock{left: s.Workload.Stock, fencing: s.Workload.Fencing},
-		// Often enough to find any opening, but not so often that a crowd's polling swamps the host.
-		retry:  max(min(s.Lock.Lease/20, s.Margin()/5), time.Duration(len(clients))*500*time.Microsecond),
-		events: map[*faults.Trigger]<-chan struct{}{},
-		lead:   make(chan struct{}),
+		spec: s.Workload, clients: clients, recorder: stage.Recorder, board: board, downstream: stage.Downstream, database: stage.Database,
+		prefix: stage.Prefix, scale: stage.Scale, lease: s.Lock.Lease, fair: s.Lock.Fair,
+		auditor: &memory{stock: s.Workload.Stock, fencing: s.Workload.Fencing, items: map[string]*item{}},
+		retry:   min(s.Lock.Lease/20, s.Margin()/5), // often enough to find any opening
+		events:  map[*faults.Trigger]<-chan struct{}{}, touched: map[string]int64{},
+		lead: make(chan struct{}), closed: make(chan struct{}),
+	}
+	if w.database != nil {
+		w.auditor = &session{Database: w.database, pool: w.database.admin}
+	}
+	if a := w.spec.Arrivals; a != nil {
+		w.queue = make(chan order, a.For/max(a.Every, 1))
 	}
 	w.closeLead = sync.OnceFunc(func() { close(w.lead) })
 	if w.spec.Start == scenario.Together {
@@ -106,12 +136,16 @@ func New(s scenario.Scenario, prefix string, clients []*Client, downstream *Down
 }
 
 // Run returns when every client is done, when ctx ends, or when no step has finished for as long as patience.
-// It closes the clients, and ends the history with a read of the stock. An error is ErrNoToken, a lock that panicked, or a driver that failed.
+// It closes the clients, and ends the history with the guarded data's final state. An error is ErrNoToken, a lock that panicked, or a driver that failed.
 func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	w.stop = stop
-	results := make(chan error, len(w.clients))
+	start, results := time.Now(), make(chan error, len(w.clients))
+	var arriving sync.WaitGroup
+	if w.queue != nil {
+		arriving.Go(func() { w.arrive(ctx) })
+	}
 	for _, c := range w.clients {
 		go func() { results <- c.supervise(ctx) }()
 	}
@@ -141,13 +175,15 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 			}
 		}
 	}
-	if !errors.Is(context.Cause(ctx), errFailed) {
+	took := time.Since(start)
+	if stop(nil); !errors.Is(context.Cause(ctx), errFailed) {
 		w.noteUnfinished()
 	}
-	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.Invoke, F: history.Read, Key: key})
-	w.recorder.Record(history.Event{Process: history.Auditor, Type: history.OK, F: history.Read, Key: key, Value: new(w.stock.audit())})
+	arriving.Wait()
+	failure = cmp.Or(failure, w.audit(ctx))
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.outcome.Work = w.measure(took)
 	return w.outcome, failure
 }
 

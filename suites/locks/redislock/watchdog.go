@@ -9,55 +9,73 @@ import (
 	"github.com/chaoslock/chaoslock/harness/lock"
 )
 
-type watchdog struct {
-	*setNX
-	stops    map[string]context.CancelFunc
+// watchdogs renew a client's locks every third of the lease, and tell nobody if that fails.
+type watchdogs struct {
+	life     context.Context
+	end      context.CancelFunc
 	renewing sync.WaitGroup
 }
 
-// OpenWatchdog opens the plain lock with a watchdog, which renews every third of the lease and tells nobody if it fails.
-func OpenWatchdog(ctx context.Context, c lock.Config) (lock.Lock, error) {
-	l, err := open(ctx, c, noRetries)
-	return &watchdog{setNX: l, stops: map[string]context.CancelFunc{}}, err
+func newWatchdogs(ctx context.Context) *watchdogs {
+	w := &watchdogs{}
+	w.life, w.end = context.WithCancel(context.WithoutCancel(ctx))
+	return w
 }
 
-func (*watchdog) Features() lock.Features { return lock.Features{Renews: true} }
-
-func (l *watchdog) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
-	grant, err := l.setNX.Acquire(ctx, r)
-	if err != nil {
-		return grant, err
-	}
-	ctx, l.stops[r.Key] = context.WithCancel(context.WithoutCancel(ctx))
-	value := l.values[r.Key]
-	l.renewing.Go(func() { l.renew(ctx, r.Key, value) })
-	return grant, nil
-}
-
-func (l *watchdog) renew(ctx context.Context, key, value string) {
-	tick := time.NewTicker(l.lease / 3)
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-			if errors.Is(l.ifOurs(ctx, l.client, compareAndExpire, key, value), errNotHeld) {
+// start runs the script until it answers 0, or is stopped.
+func (w *watchdogs) start(server *setNX, script, key, value string) (stop func()) {
+	ctx, stop := context.WithCancel(w.life)
+	w.renewing.Go(func() {
+		tick := time.NewTicker(server.lease / 3)
+		defer tick.Stop()
+		for {
+			select {
+			case <-ctx.Done():
 				return
+			case <-tick.C:
+				if errors.Is(server.ifOurs(ctx, server.client, script, key, value), errNotHeld) {
+					return
+				}
 			}
 		}
-	}
+	})
+	return stop
 }
 
-func (l *watchdog) Release(ctx context.Context, key string) error {
+// stopAll returns the wait for them to end, which is quick once their connections are closed.
+func (w *watchdogs) stopAll() (wait func()) {
+	w.end()
+	return w.renewing.Wait
+}
+
+type watched struct {
+	*setNX
+	dogs  *watchdogs
+	stops map[string]func()
+}
+
+// OpenWatchdog opens the plain lock with a watchdog.
+func OpenWatchdog(ctx context.Context, c lock.Config) (lock.Lock, error) {
+	l, err := open(ctx, c, noRetries)
+	return &watched{l, newWatchdogs(ctx), map[string]func(){}}, err
+}
+
+func (*watched) Features() lock.Features { return lock.Features{Renews: true} }
+
+func (l *watched) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
+	grant, err := l.setNX.Acquire(ctx, r)
+	if err == nil {
+		l.stops[r.Key] = l.dogs.start(l.setNX, compareAndExpire, r.Key, l.values[r.Key])
+	}
+	return grant, err
+}
+
+func (l *watched) Release(ctx context.Context, key string) error {
 	l.stops[key]()
 	return l.setNX.Release(ctx, key)
 }
 
-func (l *watchdog) Close() error {
-	for _, stop := range l.stops {
-		stop()
-	}
-	defer l.renewing.Wait()
+func (l *watched) Close() error {
+	defer l.dogs.stopAll()()
 	return l.setNX.Close()
 }

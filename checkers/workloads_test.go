@@ -1,0 +1,124 @@
+package checkers_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/chaoslock/chaoslock/checkers"
+)
+
+func TestWorkloadViolations(t *testing.T) {
+	const (
+		once      = lease + `,"once":true`
+		rw        = `"model":"rwlock","lease":100000000,"renews":true`
+		crossWait = `
+			0 acquire 0-1 ok "key":"a"
+			1 acquire 0-1 ok "key":"b"
+			0 acquire 2-3000 info "key":"b"
+			`
+	)
+	for _, c := range []struct{ name, header, want, says, history string }{
+		{"a write that is rolled back sells nothing", stock, "", "", `
+			3 acquire 0-1 ok "key":"l"
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":1
+			0 rollback 4-5 ok
+			1 begin 0-1 ok
+			1 write 6-7 ok "value":1
+			1 commit 8-9 ok`},
+		{"nor does one whose commit is refused, or never comes", stock, "", "", `
+			3 acquire 0-1 ok "key":"l"
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":1
+			0 commit 4-5 fail
+			1 begin 0-1 ok
+			1 write 6-7 ok "value":1
+			2 write 8-9 ok "value":1`},
+		{"a read before the commit may see the old stock", stock, "", "", `
+			3 acquire 0-1 ok "key":"l"
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":1
+			1 read 4-5 ok "value":2
+			0 commit 6-7 ok`},
+		{"two commits of one deduction", stock, "lost-update", "", `
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":1
+			1 begin 0-1 ok
+			1 write 4-7 ok "value":1
+			0 commit 5-6 ok
+			1 commit 8-9 ok`},
+
+		{"a job done once", once, "", "", `
+			0 acquire 0-1 ok
+			0 work 2-3 ok
+			auditor read 9-10 ok "value":1`},
+		{"a job done twice", once, "duplicate", "client 1 did the work", `
+			0 work 2-3 ok
+			1 work 4-5 ok`},
+		{"a second time that only the count shows", once, "duplicate", "done 2 times", `
+			0 work 2-3 info
+			1 work 4-5 ok
+			auditor read 9-10 ok "value":2`},
+		{"a job that nobody did", once, "missed", "", `
+			0 acquire 0-1 ok
+			auditor read 9-10 ok "value":0`},
+		{"a run cut short has missed nothing", once, "inconclusive", "", `
+			0 acquire 0-1 ok
+			nemesis doubt 5 "value":"client 0 was still in its call"
+			auditor read 9-10 ok "value":0`},
+
+		{"a stamp that is not validated is no hold", rw, "", "", `
+			0 acquire 0-1 ok "mode":"optimistic"
+			1 acquire 2-3 ok
+			1 release 4-5 ok
+			0 release 6-7 fail`},
+		{"a stamp that is validated across a writer", rw, "overlap broken-promise not-linearizable", "", `
+			0 acquire 0-1 ok "mode":"optimistic"
+			1 acquire 2-3 ok
+			1 release 4-5 ok
+			0 release 6-7 ok`},
+
+		{"two that wait for each other", renews, "deadlock", `client 0 waits for "b", which client 1 holds; client 1 waits for "a", which client 0 holds`,
+			crossWait + `1 acquire 2-3000 info "key":"a"`},
+		{"not for long enough", renews, "", "", crossWait + `1 acquire 2-1000 info "key":"a"`},
+		{"one of them gives up", renews, "", "", crossWait + `1 acquire 2-3000 fail "key":"a"
+			1 release 3001-3002 ok "key":"b"`},
+		{"one is only cut off", renews, "", "", crossWait + `1 acquire 2-3000 info "key":"a"
+			nemesis partition 2 "touched":[1]`},
+		{"a chain with no cycle", renews, "", "", crossWait + `2 acquire 2-3000 info "key":"a"`},
+		{"a holder that waits for itself", renews, "deadlock", "which it holds itself", `
+			0 acquire 0-1 ok
+			1 acquire 1-3000 info
+			0 acquire 2-3000 info`},
+		{"two readers that both want to write", rw, "deadlock", "client 1 holds", `
+			0 acquire 0-1 ok "mode":"shared"
+			1 acquire 0-1 ok "mode":"shared"
+			0 acquire 2-3000 info
+			1 acquire 2-3000 info`},
+
+		{"a queue at its bound", lease + `,"backlog":1`, "", "", `
+			0 acquire 0-1 ok
+			arrivals arrived 1
+			0 started 2
+			arrivals arrived 3`},
+		{"a queue past it", lease + `,"backlog":1`, "backlog", "3 orders were waiting", `
+			arrivals arrived 1
+			arrivals arrived 2
+			arrivals arrived 3
+			0 started 4`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			r := checkers.Check(t.Context(), script(t, c.header, c.history))
+			var kinds, messages []string
+			for _, v := range r.Violations {
+				kinds, messages = append(kinds, string(v.Kind)), append(messages, v.Message)
+			}
+			if r.Verdict == checkers.Inconclusive {
+				kinds = []string{"inconclusive"}
+			}
+			if strings.Join(kinds, " ") != c.want || !strings.Contains(strings.Join(messages, "\n"), c.says) {
+				t.Errorf("want %q and the words %q, got %+v", c.want, c.says, r)
+			}
+		})
+	}
+}
