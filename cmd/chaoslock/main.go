@@ -65,7 +65,7 @@ Exit status: 0 safe or as expected; 1 a violation, a defect or an unmet expectat
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(listCommand(), showCommand(), runCommand(), verifyCommand(), checkCommand(), doctorCommand(), cleanCommand())
+	root.AddCommand(listCommand(), showCommand(), runCommand(), verifyCommand(), matrixCommand(), checkCommand(), doctorCommand(), cleanCommand())
 
 	err := root.ExecuteContext(ctx)
 	if err == nil {
