@@ -72,7 +72,7 @@ func (s *subject) strandedWaiters() map[int32]*stranded {
 	}
 	waiters, byKey, bound := map[int32]*stranded{}, s.opsByKey(), int64(StuckAfter(s.Header.Lease))
 	for key := range keys {
-		sub := s.scope.subject(s.Keys[key], byKey[key])
+		sub := s.subject(s.Keys[key], byKey[key])
 		var unreleased []*hold
 		for i := range sub.holds {
 			// A waiter that holds nothing is in no cycle, so few holds are left to compare with each.

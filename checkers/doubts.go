@@ -16,10 +16,10 @@ func (s *scope) doubts() []string {
 	switch {
 	case len(s.Ops) == 0:
 		return append(reasons, "the history has no operations")
-	case !succeeded(func(history.Op) bool { return true }):
-		return append(reasons, "no operation succeeded")
 	case s.Header.Run:
 		return append(reasons, s.doubtsOfARun()...)
+	case !succeeded(func(history.Op) bool { return true }):
+		return append(reasons, "no operation succeeded")
 	case !succeeded(func(op history.Op) bool { return slices.Contains(s.model.needs, op.F) }):
 		return append(reasons, fmt.Sprintf("no operation succeeded of those that the %s model speaks of, %v", s.model.name, s.model.needs))
 	case s.model.fenced && !succeeded(func(op history.Op) bool { return op.F == history.Acquire && op.Token != history.None }):

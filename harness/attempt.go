@@ -52,7 +52,7 @@ func (u *run) attemptOn(ctx context.Context, servers *cluster.Cluster, db *datab
 		if u.result.Runtime = string(servers.Runtime); db != nil {
 			u.result.Runtime = string(db.servers.Runtime)
 		}
-		err = u.begin(servers, unscaled)
+		err = u.begin(unscaled)
 	} else {
 		err = u.folder.SetAside(u.attempts)
 	}
@@ -95,7 +95,7 @@ func (u *run) attemptOn(ctx context.Context, servers *cluster.Cluster, db *datab
 }
 
 // begin picks the time scale, which depends on the runtime, and makes the folder.
-func (u *run) begin(servers *cluster.Cluster, unscaled time.Duration) error {
+func (u *run) begin(unscaled time.Duration) error {
 	u.result.TimeScale = u.MaxScale(max(u.topology.MinLease, u.kind.MinLease), unscaled)
 	if most := u.TimeScale; most > u.result.TimeScale {
 		u.note(fmt.Sprintf("time scale %v could change the outcome, so %v was used", most, u.result.TimeScale))

@@ -4,6 +4,7 @@ package suites_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/redis/go-redis/v9/logging"
@@ -13,6 +14,7 @@ import (
 	"github.com/chaoslock/chaoslock/harness/cluster"
 	"github.com/chaoslock/chaoslock/harness/report"
 	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/harness/scenario"
 	"github.com/chaoslock/chaoslock/internal/testpool"
 	"github.com/chaoslock/chaoslock/suites"
 	"github.com/chaoslock/chaoslock/suites/locks"
@@ -29,21 +31,31 @@ func describe(r result.Result) string {
 	return text.String()
 }
 
-// The scenarios share a pool, so most meet servers that an earlier one has used.
+// The scenarios run side by side on one pool, so most meet servers that others have used, or are using.
 func TestCatalogue(t *testing.T) {
 	testpool.Each(t, nil, func(t *testing.T, runtime cluster.Runtime, pool *cluster.Pool) {
+		runner := &harness.Runner{Locks: locks.All(), Pool: pool, Out: t.ArtifactDir(), Share: true}
+		var subtests sync.WaitGroup
+		slots := make(chan struct{}, 4)
 		for _, name := range suites.Names() {
-			t.Run(name, func(t *testing.T) {
-				s, err := suites.Load(name)
-				if err != nil {
-					t.Fatal(err)
-				}
-				testpool.New(t, runtime, s.Topology)
-				runner := harness.Runner{Locks: locks.All(), Pool: pool, Out: t.ArtifactDir()}
-				if r, err := runner.Run(t.Context(), s); err != nil || !r.AsExpected || r.Runtime != string(runtime) {
-					t.Errorf("%v\n%s", err, describe(r))
-				}
+			slots <- struct{}{}
+			subtests.Go(func() {
+				defer func() { <-slots }()
+				t.Run(name, func(t *testing.T) {
+					s, err := suites.Load(name)
+					if err != nil {
+						t.Fatal(err)
+					}
+					if testpool.New(t, runtime, s.Topology); s.Workload.Resource == scenario.MySQL {
+						testpool.New(t, runtime, scenario.MySQL)
+					}
+					r, err := runner.Run(t.Context(), s)
+					if err != nil || !r.AsExpected || r.Runtime != string(runtime) && s.Topology != "none" {
+						t.Errorf("%v\n%s", err, describe(r))
+					}
+				})
 			})
 		}
+		subtests.Wait()
 	})
 }

@@ -99,7 +99,7 @@ const (
 
 // Each case edits a scenario of the catalogue, and gives the verdict, the exact violations, and words that the report must have.
 func TestTheVerdictFollowsTheFacts(t *testing.T) {
-	pool, _ := testpool.Quickest(t, "redis", "zookeeper", "etcd")
+	pool, _ := testpool.Quickest(t, "redis", "zookeeper", "etcd", "mysql")
 	fault := func(text string) string { return "faults={when: {client: 0, after: acquire}, " + text + "}" }
 	for _, c := range []struct {
 		name, base string
@@ -152,6 +152,17 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"the second request of an acquire, and not a ping", "zk-holder-crash", []string{"faults={when: {client: 1, request: any, during: acquire, nth: 2}, do: delay, by: 1s}"}, "safe", "held the request getchildren"},
 		{"a gRPC reply that is dropped", "etcd-lease-fenced", []string{"workload.steps_of=null", "faults={when: {client: 0, reply: txn}, do: drop}"}, "safe", "dropped the reply to txn"},
 		{"a message that never comes", "setnx-not-retried", []string{"faults.0.when.reply=setnx"}, "inconclusive", "seen instead: eval during release ×1, hello ×1, ping ×1, set during acquire ×1"},
+
+		{"a new MariaDB that restarts", "get-lock-versioned", []string{"faults={when: {client: 0, before: acquire}, do: restart, on: server}"}, "safe", "with its data"},
+		{"a deadlock that the database breaks", "sql-deadlock", nil, "safe", "1 rolled back by the database"},
+		{"every buyer is counted", "stock-pessimistic", nil, "safe", "100 done, 900 sold out"},
+		{"a buyer that dies before its commit", "for-update-transaction", []string{"faults={when: {client: 0, before: commit}, do: kill, on: client-0}"}, "safe", ""},
+		{"a commit whose reply is lost", "for-update-transaction", []string{"faults={when: {client: 0, reply: commit}, do: drop}"}, "safe", "1 done, 1 given up"},
+		{"a database that is cut off", "for-update-transaction", []string{"faults={when: {client: 0, after: read}, do: partition, on: database, from: client-0, for: 20s}"}, "safe", "held traffic"},
+		{"a wait that gives up is no deadlock", "lock-order-opposite", []string{"workload.steps_of.1.2.for=10s"}, "safe", "1 given up"},
+		{"leases that run out are no deadlock either", "lock-order-opposite", []string{"lock.kind=redis-setnx"}, "violated overlap", ""},
+		{"one client and no lock", "optimistic-read", []string{"workload.steps=[read, call]", "workload.steps_of=null", "workload.clients=1"}, "inconclusive", "fewer than two clients"},
+		{"a record with no lock around it", "duplicate-submit-recorded", []string{"workload={steps_of: null, downstream: 5s, steps: [check, call, work, record]}"}, "violated duplicate", ""},
 
 		{"a bare DEL", "lease-expiry", []string{"lock.kind=bare-del", "faults.0.until={client: 1, after: acquire}", "workload.steps_of.1=[acquire, {do: call, for: 20s}, release]"}, "violated overlap foreign-release", ""},
 		{"no expiry", "lease-expiry", []string{"lock.kind=no-expiry", killHolder}, "violated stuck", "repeated alone"},

@@ -47,6 +47,8 @@ var mysqlServer = &server{
 		return mysqlDo(ctx, n, "CREATE DATABASE IF NOT EXISTS "+database)
 	},
 	wipe: func(ctx context.Context, n *node) error {
+		// A new server that is killed before its first checkpoint cannot start again. Older releases cannot be asked for one.
+		_ = mysqlDo(ctx, n, "SET GLOBAL innodb_log_checkpoint_now = ON")
 		return mysqlDo(ctx, n, "DROP DATABASE IF EXISTS "+database, "CREATE DATABASE "+database)
 	},
 }
