@@ -3,51 +3,78 @@ package harness
 import (
 	"context"
 	"iter"
+	"slices"
 	"sync"
 
+	"github.com/chaoslock/chaoslock/harness/cluster"
 	"github.com/chaoslock/chaoslock/harness/result"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
-// ahead is how many trials may have started after one that has yet to end.
-const ahead = 1000
+// job is one trial of a batch. It has ended when done closes.
+type job struct {
+	scenario *scenario.Scenario
+	result   *result.Result
+	err      error
+	done     chan struct{}
+}
 
 // RunAll runs each scenario repeat times, up to parallel at once, and yields what Run returns for each in that order.
 // When the loop ends early, so do the trials.
 func (r *Runner) RunAll(ctx context.Context, scenarios []scenario.Scenario, repeat, parallel int) iter.Seq2[result.Result, error] {
 	return func(yield func(result.Result, error) bool) {
-		type trial struct {
-			result.Result
-			err  error
-			done chan struct{}
-		}
+		jobs, lanes := r.lanes(scenarios, repeat, parallel)
 		var running sync.WaitGroup
 		defer running.Wait()
 		ctx, stop := context.WithCancel(ctx)
 		defer stop()
-		slots, started := make(chan struct{}, parallel), make(chan *trial, ahead)
-		running.Go(func() {
-			defer close(started)
-			for i := range len(scenarios) * repeat {
-				slots <- struct{}{}
-				t := &trial{err: context.Cause(ctx), done: make(chan struct{})}
-				if started <- t; t.err != nil {
-					close(t.done)
-					return
+		for range min(parallel, len(lanes)) {
+			running.Go(func() {
+				for lane := range lanes {
+					for _, j := range lane {
+						if j.err = context.Cause(ctx); j.err == nil {
+							*j.result, j.err = r.Run(ctx, *j.scenario)
+						}
+						close(j.done)
+					}
 				}
-				running.Go(func() {
-					defer func() { <-slots }()
-					defer close(t.done)
-					t.Result, t.err = r.Run(ctx, scenarios[i/repeat])
-				})
+			})
+		}
+		for _, j := range jobs {
+			if <-j.done; !yield(*j.result, j.err) {
+				return
 			}
-		})
-		wanted := true
-		for t := range started { // to the end, so that nothing is left blocked
-			if <-t.done; wanted && !yield(t.Result, t.err) {
-				wanted = false
-				stop()
-			}
+			j.result = nil
 		}
 	}
+}
+
+// lanes groups the jobs that are to run one after another. Those that need a topology's servers to themselves
+// take turns on one warm cluster, which is far quicker than starting one for each. They go first, being the longest.
+func (r *Runner) lanes(scenarios []scenario.Scenario, repeat, parallel int) ([]*job, chan []*job) {
+	var jobs []*job
+	var own, sharing [][]*job
+	var p plan
+	var err error
+	laneOf := map[*cluster.Topology]int{}
+	for i := range len(scenarios) * repeat {
+		j := &job{scenario: &scenarios[i/repeat], result: &result.Result{}, done: make(chan struct{})}
+		jobs = append(jobs, j)
+		if i%repeat == 0 {
+			p, err = r.plan(*j.scenario)
+		}
+		if err != nil || parallel == 1 || p.topology.Shareable(p.Faults) {
+			sharing = append(sharing, []*job{j})
+		} else if lane, ok := laneOf[p.topology]; ok {
+			own[lane] = append(own[lane], j)
+		} else {
+			laneOf[p.topology], own = len(own), append(own, []*job{j})
+		}
+	}
+	lanes := make(chan []*job, len(own)+len(sharing))
+	for _, lane := range slices.Concat(own, sharing) {
+		lanes <- lane
+	}
+	close(lanes)
+	return jobs, lanes
 }

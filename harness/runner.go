@@ -9,7 +9,6 @@ import (
 	"log/slog"
 	"math"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers"
@@ -40,8 +39,7 @@ type Runner struct {
 	// Logger receives progress. It may be nil.
 	Logger *slog.Logger
 
-	// company is shared by trials, and taken whole by one that must run alone.
-	company sync.RWMutex
+	company company
 }
 
 // run is one call of Run, which may take several attempts.
@@ -66,11 +64,8 @@ func (r *Runner) Run(ctx context.Context, s scenario.Scenario) (result.Result, e
 // Try is Run for a search that confirms its own findings: it takes a stuck lock at its first sight, shares servers
 // where the faults allow, and says what it saw. If alone is set, it waits until it is the Runner's only trial.
 func (r *Runner) Try(ctx context.Context, s scenario.Scenario, alone bool) (result.Result, Observation, error) {
-	u, company := &run{Runner: r, traced: true}, r.company.RLocker()
-	if alone {
-		company = &r.company
-	}
-	res, err := u.run(ctx, s, func(ctx context.Context) (checkers.Report, error) { return u.steadyTrial(ctx, company) })
+	u := &run{Runner: r, traced: true}
+	res, err := u.run(ctx, s, func(ctx context.Context) (checkers.Report, error) { return u.steadyTrial(ctx, alone) })
 	return res, u.seen, err
 }
 
@@ -95,12 +90,12 @@ func (u *run) run(ctx context.Context, s scenario.Scenario, decide func(context.
 
 // decide believes a stuck lock only if it recurs with no other trial running, since overload fakes one easily.
 func (u *run) decide(ctx context.Context) (checkers.Report, error) {
-	first, err := u.steadyTrial(ctx, u.company.RLocker())
+	first, err := u.steadyTrial(ctx, false)
 	if err != nil || !first.Has(checkers.Stuck) {
 		return first, err
 	}
 	u.note("the lock looked stuck, so the trial was repeated alone")
-	second, err := u.steadyTrial(ctx, &u.company)
+	second, err := u.steadyTrial(ctx, true)
 	if err != nil || second.Has(checkers.Stuck) {
 		return second, err
 	}
@@ -115,9 +110,8 @@ func (u *run) decide(ctx context.Context) (checkers.Report, error) {
 }
 
 // steadyTrial repeats the trial, slower each time, until the host has kept up with it.
-func (u *run) steadyTrial(ctx context.Context, company sync.Locker) (checkers.Report, error) {
-	company.Lock()
-	defer company.Unlock()
+func (u *run) steadyTrial(ctx context.Context, alone bool) (checkers.Report, error) {
+	defer u.company.join(alone)()
 	for stalls := 1; ; stalls++ {
 		stall, err := u.attempt(ctx)
 		if err != nil {

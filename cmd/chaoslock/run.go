@@ -24,6 +24,8 @@ import (
 	"github.com/chaoslock/chaoslock/suites/locks"
 )
 
+const maxTrials = 1_000_000
+
 type runFlags struct {
 	serverFlags
 	all, json        bool
@@ -67,8 +69,8 @@ func (f *runFlags) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case len(args) == 0:
 		return errors.New("name a scenario or a file, or give --all; `chaoslock list` has the built-in ones")
-	case f.repeat < 1:
-		return fmt.Errorf("--repeat is %d, and must be at least 1", f.repeat)
+	case f.repeat < 1 || f.repeat > maxTrials/len(args):
+		return fmt.Errorf("--repeat is %d, and must be at least 1, and give at most %d trials in all", f.repeat, maxTrials)
 	case f.parallel < 1:
 		return fmt.Errorf("--parallel is %d, and must be at least 1", f.parallel)
 	case cmd.Flags().Changed("time-scale") && (f.timeScale < 1 || math.IsNaN(f.timeScale)):
