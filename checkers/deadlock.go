@@ -80,13 +80,21 @@ func (s *subject) strandedWaiters() map[int32]*stranded {
 				unreleased = append(unreleased, h)
 			}
 		}
-		for _, w := range sub.waits() {
-			end := last[w.last.Process]
-			if end == nil || end.Call != w.last.Call || w.last.Return-w.first.Call < bound ||
-				!s.faults.clear(s.Processes[end.Process], span{w.last.Return - bound, w.last.Return}) {
+		waits := sub.waits()
+		for _, op := range last {
+			if op.Key == key && op.Return == history.Never {
+				waits = append(waits, wait{first: op, last: op})
+			}
+		}
+		for _, w := range waits {
+			// One that never returns may have died, so it counts only for as long as it is heard from.
+			end, until := last[w.last.Process], s.lastHeard(s.lastOp[w.last.Process])
+			if end == nil || end.Call != w.last.Call || until-w.first.Call < bound || !s.faults.clear(s.Processes[end.Process], span{until - bound, until}) {
 				continue
 			}
-			behind := slices.DeleteFunc(slices.Clone(unreleased), func(h *hold) bool { return isShared(h.acquire) && isShared(end) })
+			behind := slices.DeleteFunc(slices.Clone(unreleased), func(h *hold) bool {
+				return isShared(h.acquire) && isShared(end) || !s.Header.Renews && h.expires < until
+			})
 			// Its own hold is the cause only if no other can be.
 			if others := slices.DeleteFunc(slices.Clone(behind), func(h *hold) bool { return h.process() == end.Process }); len(others) > 0 {
 				behind = others

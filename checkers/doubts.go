@@ -9,7 +9,7 @@ import (
 
 // doubts lists the reasons why finding no violation would prove nothing.
 func (s *scope) doubts() []string {
-	reasons := s.Notes(history.Doubt)
+	reasons := append(s.Notes(history.Doubt), s.doubtfulSales()...)
 	succeeded := func(test func(history.Op) bool) bool {
 		return slices.ContainsFunc(s.Ops, func(op history.Op) bool { return op.Outcome == history.OK && test(op) })
 	}
@@ -20,6 +20,7 @@ func (s *scope) doubts() []string {
 		return append(reasons, s.doubtsOfARun()...)
 	case !succeeded(func(history.Op) bool { return true }):
 		return append(reasons, "no operation succeeded")
+	case (s.Header.Stock != nil || s.Header.Once) && succeeded(func(op history.Op) bool { return op.F == history.Write || op.F == history.Work }):
 	case !succeeded(func(op history.Op) bool { return slices.Contains(s.model.needs, op.F) }):
 		return append(reasons, fmt.Sprintf("no operation succeeded of those that the %s model speaks of, %v", s.model.name, s.model.needs))
 	case s.model.fenced && !succeeded(func(op history.Op) bool { return op.F == history.Acquire && op.Token != history.None }):
@@ -33,23 +34,39 @@ func (s *scope) doubtsOfARun() []string {
 	if len(s.Notes(history.End)) == 0 {
 		reasons = append(reasons, "the history stops before the run's end")
 	}
-	granted, asked, answered, served := false, false, map[int32]bool{}, map[int32]bool{}
+	var asked, granted, triedData bool
+	// reached has the clients that got an answer from the data, and changed those that got as far as changing it.
+	answered, reached, changed := map[int32]bool{}, map[int32]bool{}, map[int32]bool{}
 	for i := range s.Ops {
-		switch op := &s.Ops[i]; {
-		case op.F == history.Acquire:
-			if asked = true; op.Outcome != history.Info {
+		op := &s.Ops[i]
+		switch known := op.Outcome != history.Info; op.F {
+		case history.Acquire:
+			if asked = true; known {
 				granted, answered[op.Process] = granted || op.Outcome == history.OK, true
 			}
-		case op.Outcome != history.Info && (op.F == history.Write || op.F == history.Work || op.F == history.Check || op.F == history.Read && s.Processes[op.Process] != "auditor"):
-			served[op.Process] = true
+		case history.Begin:
+			triedData = true
+		case history.Read, history.Check, history.Write, history.Work, history.Record:
+			if s.Processes[op.Process] == "auditor" {
+				continue
+			}
+			if triedData = true; known {
+				reached[op.Process] = true
+			}
+			if known && (op.F == history.Write || op.F == history.Work) {
+				changed[op.Process] = true
+			}
 		}
 	}
 	switch {
-	case !asked && len(served) < 2:
+	case !asked && len(reached) < 2:
 		reasons = append(reasons, "no lock was asked for, and fewer than two clients reached the data")
-	case asked && !granted:
+	case triedData && len(reached) == 0:
+		reasons = append(reasons, "no client reached the data")
+	case !asked || len(changed) > 1: // with the lock or without it
+	case !granted:
 		reasons = append(reasons, "the lock was never granted")
-	case asked && len(answered) < 2:
+	case len(answered) < 2:
 		reasons = append(reasons, "the lock answered only one client, so it had nobody to keep out")
 	}
 	return reasons

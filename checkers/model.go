@@ -114,7 +114,7 @@ func inferModel(h *history.History) string {
 		}
 	}
 	switch {
-	case data && !locks:
+	case data && !locks && h.Header.Stock == nil && !h.Header.Once:
 		return "register"
 	case h.Header.Permits > 0:
 		return "semaphore"

@@ -15,42 +15,66 @@ func settle(h *history.History) *history.History {
 	settled := *h
 	settled.Ops = slices.Clone(h.Ops)
 	type pair struct{ process, key int32 }
-	// writes has an entry for each process that is in a transaction.
-	writes, stamps := map[int32][]*history.Op{}, map[pair]*history.Op{}
+	transactions, holds := map[int32]*transaction{}, map[pair][]*history.Op{}
 	for i := range settled.Ops {
 		op := &settled.Ops[i]
-		pending, inTransaction := writes[op.Process]
-		switch at := (pair{op.Process, op.Key}); {
+		tx, at := transactions[op.Process], pair{op.Process, op.Key}
+		switch {
 		case op.F == history.Begin && op.Outcome == history.OK:
-			writes[op.Process] = nil
-		case op.F == history.Write && inTransaction && op.Outcome != history.Fail:
-			writes[op.Process] = append(pending, op)
-		case op.F == history.Commit || op.F == history.Rollback:
-			for _, write := range pending {
-				if write.Return, write.ReturnLine = op.Return, op.ReturnLine; op.F == history.Rollback || op.Outcome == history.Fail {
-					write.Outcome = history.Fail
-				} else if op.Outcome == history.Info {
-					write.Outcome = history.Info
-				}
-			}
-			delete(writes, op.Process)
-		case op.F == history.Acquire && op.Mode == history.Optimistic:
-			if op.F, op.Mode = history.Other, history.Shared; op.Outcome == history.OK {
-				stamps[at] = op
-			}
-		case op.F == history.Release && stamps[at] != nil:
+			tx.end(history.Info, nil) // MySQL would commit it, and another database would not
+			transactions[op.Process] = &transaction{begun: op.Call}
+		case op.F == history.Read && tx != nil: // it may see a snapshot from then
+			op.Call = tx.begun
+		case op.F == history.Write && tx != nil && op.Outcome != history.Fail:
+			tx.writes = append(tx.writes, op)
+		case op.F == history.Commit:
+			tx.end(op.Outcome, op)
+			delete(transactions, op.Process)
+		case op.F == history.Rollback:
+			tx.end(history.Fail, op)
+			delete(transactions, op.Process)
+		case op.F == history.Acquire:
 			if op.Outcome == history.OK {
-				stamps[at].F = history.Acquire
-			} else {
+				holds[at] = append(holds[at], op)
+			}
+			if op.Mode == history.Optimistic {
 				op.F = history.Other
 			}
-			delete(stamps, at)
+		case op.F == history.Release && len(holds[at]) > 0 && op.Mode != history.Exclusive:
+			grant := holds[at][len(holds[at])-1]
+			if holds[at] = holds[at][:len(holds[at])-1]; grant.Mode == history.Optimistic && op.Outcome == history.OK {
+				grant.F, grant.Mode, op.Mode = history.Acquire, history.Shared, history.Shared
+			} else if grant.Mode == history.Optimistic {
+				op.F = history.Other
+			}
 		}
 	}
-	for _, pending := range writes {
-		for _, write := range pending { // the history may have been cut short of its commit
-			write.Outcome = history.Info
-		}
+	uncommitted := history.Info // the history may have been cut short of the commit
+	if len(h.Notes(history.End)) > 0 {
+		uncommitted = history.Fail
+	}
+	for _, tx := range transactions {
+		tx.end(uncommitted, nil)
 	}
 	return &settled
+}
+
+type transaction struct {
+	begun  int64
+	writes []*history.Op
+}
+
+// end gives the writes their outcome, and the return of the operation that decided it, if any. It may be called on nil.
+func (tx *transaction) end(outcome history.Type, by *history.Op) {
+	if tx == nil {
+		return
+	}
+	for _, write := range tx.writes {
+		if outcome != history.OK {
+			write.Outcome = outcome
+		}
+		if by != nil {
+			write.Return, write.ReturnLine = by.Return, by.ReturnLine
+		}
+	}
 }

@@ -73,3 +73,26 @@ func oversells(s *subject) iter.Seq[finding] {
 		}
 	}
 }
+
+// doubtfulSales finds a write with no known outcome that, if it took effect, deducted the same item as another.
+func (s *scope) doubtfulSales() []string {
+	isSale := func(op history.Op) bool { return op.F == history.Write && op.Outcome != history.Fail }
+	if s.Header.Stock == nil || !slices.ContainsFunc(s.Ops, func(op history.Op) bool { return isSale(op) && op.Outcome == history.Info }) {
+		return nil
+	}
+	type sale struct {
+		key   int32
+		value history.Value
+	}
+	first := map[sale]*history.Op{}
+	for i := range s.Ops {
+		if op := &s.Ops[i]; isSale(*op) {
+			twin := first[sale{op.Key, op.Value}]
+			if twin != nil && (twin.Outcome == history.Info || op.Outcome == history.Info) {
+				return []string{fmt.Sprintf("%s and %s both wrote %s, and one of them never learnt whether it had: if so, a deduction is lost", s.who(twin), s.who(op), s.value(op.Value))}
+			}
+			first[sale{op.Key, op.Value}] = op
+		}
+	}
+	return nil
+}

@@ -27,6 +27,7 @@ func TestWorkloadViolations(t *testing.T) {
 			1 write 6-7 ok "value":1
 			1 commit 8-9 ok`},
 		{"nor does one whose commit is refused, or never comes", stock, "", "", `
+			nemesis end 99
 			3 acquire 0-1 ok "key":"l"
 			0 begin 0-1 ok
 			0 write 2-3 ok "value":1
@@ -47,6 +48,17 @@ func TestWorkloadViolations(t *testing.T) {
 			1 write 4-7 ok "value":1
 			0 commit 5-6 ok
 			1 commit 8-9 ok`},
+
+		{"a snapshot may show the old stock", stock, "", "", `
+			0 begin 0-1 ok
+			1 write 2-3 ok "value":1
+			0 read 4-5 ok "value":2
+			0 commit 6-7 ok`},
+		{"a commit that may have repeated a deduction", stock, "inconclusive", "", `
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":1
+			0 commit 4-5 info
+			1 write 6-7 ok "value":1`},
 
 		{"a job done once", once, "", "", `
 			0 acquire 0-1 ok
@@ -72,6 +84,13 @@ func TestWorkloadViolations(t *testing.T) {
 			1 acquire 2-3 ok
 			1 release 4-5 ok
 			0 release 6-7 fail`},
+		{"the release of a lock taken within a stamp does not validate it", rw, "", "", `
+			0 acquire 0-1 ok "mode":"optimistic"
+			1 acquire 2-3 ok
+			1 release 4-5 ok
+			0 acquire 6-7 ok "mode":"shared"
+			0 release 8-9 ok
+			0 release 10-11 fail`},
 		{"a stamp that is validated across a writer", rw, "overlap broken-promise not-linearizable", "", `
 			0 acquire 0-1 ok "mode":"optimistic"
 			1 acquire 2-3 ok
@@ -80,6 +99,9 @@ func TestWorkloadViolations(t *testing.T) {
 
 		{"two that wait for each other", renews, "deadlock", `client 0 waits for "b", which client 1 holds; client 1 waits for "a", which client 0 holds`,
 			crossWait + `1 acquire 2-3000 info "key":"a"`},
+		{"one that never returns, and is still alive", renews, "deadlock", "", crossWait + `1 acquire 2- info "key":"a"
+			1 alive 3000`},
+		{"leases that have run out", lease, "", "", crossWait + `1 acquire 2-3000 info "key":"a"`},
 		{"not for long enough", renews, "", "", crossWait + `1 acquire 2-1000 info "key":"a"`},
 		{"one of them gives up", renews, "", "", crossWait + `1 acquire 2-3000 fail "key":"a"
 			1 release 3001-3002 ok "key":"b"`},

@@ -26,7 +26,7 @@ var ErrOpen = errors.New("could not open")
 
 // openClients opens one lock for each process, on links of its own.
 func (t *trial) openClients(ctx context.Context) error {
-	threads := max(t.Workload.Threads, 1)
+	threads := t.Workload.Threads()
 	for id := range t.Workload.Clients {
 		if id%threads != 0 {
 			t.clients, t.routes = append(t.clients, workload.NewClient(id, t.clients[id-1].Instance)), append(t.routes, t.routes[id-1])
@@ -89,8 +89,8 @@ func (t *trial) checkFeatures(l lock.Lock) error {
 		return t.ErrorAt("lock.kind", fmt.Errorf("there is an optimistic acquire, and %s has no stamps", t.kind.Name))
 	case !downgrades && w.Has(func(_ scenario.Step, b scenario.Binding) bool { return b.Outer }):
 		return t.ErrorAt("lock.kind", fmt.Errorf("there is a downgrade, and %s can only release its newest hold", t.kind.Name))
-	case !can.Threads && min(w.Threads, w.Clients) > 1:
-		return t.ErrorAt("workload.threads", fmt.Errorf("clients are to share a process, and %s has no threads", t.kind.Name))
+	case !can.Threads && w.Threads() > 1:
+		return t.ErrorAt("workload.instances", fmt.Errorf("clients are to share a process, and %s has no threads", t.kind.Name))
 	case slices.ContainsFunc(t.clients, func(c *workload.Client) bool { return lock.AbilitiesOf(c.Lock) != can }):
 		return fmt.Errorf("the clients of %s differ in their features", t.kind.Name)
 	}

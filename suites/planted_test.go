@@ -162,6 +162,12 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"a wait that gives up is no deadlock", "lock-order-opposite", []string{"workload.steps_of.1.2.for=10s"}, "safe", "1 given up"},
 		{"leases that run out are no deadlock either", "lock-order-opposite", []string{"lock.kind=redis-setnx"}, "violated overlap", ""},
 		{"one client and no lock", "optimistic-read", []string{"workload.steps=[read, call]", "workload.steps_of=null", "workload.clients=1"}, "inconclusive", "fewer than two clients"},
+		{"a fallback that ends in a refusal", "degrade-to-optimistic", []string{"workload.retries=0"}, "safe", "given up"},
+		{"a fallback by everyone", "degrade-to-optimistic", []string{"faults.0.on=clients"}, "safe", "taken again"},
+		{"a database that nobody reaches", "unlock-before-commit", []string{"faults={do: refuse, on: database}"}, "inconclusive", "no client reached the data"},
+		{"workers that all die", "call-outside-lock", []string{"faults={when: {after: release}, do: kill, on: clients}"}, "violated backlog", ""},
+		{"ticks that nobody lives to see", "cron-standby", []string{"workload.rounds=2", "faults={when: {after: record}, do: kill, on: clients}"}, "violated missed", "job:2"},
+		{"named locks in opposite order", "lock-order-opposite", []string{"topology=mysql", "lock.kind=mysql-get-lock", "workload.steps_of.1.2.for=10s"}, "safe", ""},
 		{"a record with no lock around it", "duplicate-submit-recorded", []string{"workload={steps_of: null, downstream: 5s, steps: [check, call, work, record]}"}, "violated duplicate", ""},
 
 		{"a bare DEL", "lease-expiry", []string{"lock.kind=bare-del", "faults.0.until={client: 1, after: acquire}", "workload.steps_of.1=[acquire, {do: call, for: 20s}, release]"}, "violated overlap foreign-release", ""},

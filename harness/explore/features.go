@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/chaoslock/chaoslock/faults"
@@ -126,7 +127,7 @@ func (s subject) readerProbes() []probe {
 
 func (s subject) threadProbes() []probe {
 	together := func(c scenario.Scenario) scenario.Scenario {
-		c.Workload.Threads = max(c.Workload.Threads, 2)
+		c.Workload.Instances = cmp.Or(c.Workload.Instances, 2)
 		return c
 	}
 	return []probe{

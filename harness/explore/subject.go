@@ -125,7 +125,7 @@ func (s subject) scenario(scripts ...steps) scenario.Scenario {
 		w.StepsOf[client+1] = script
 	}
 	if s.serverless() && s.Threads {
-		w.Threads = w.Clients
+		w.Instances = 1
 	}
 	return c
 }

@@ -11,7 +11,8 @@ import (
 )
 
 const legend = `ok: nothing went wrong. limit: exclusion was lost in a way that the design allows. ?: no verdict. -: it does not apply.
-Anything else is a defect, by its kind. Speed is that of eight clients on keys of their own, through the proxies.`
+Anything else is a defect, by its kind. Speed is that of eight clients on keys of their own, through the proxies.
+A local- lock is tested among the threads of one process, and keeps nobody else out.`
 
 // Matrix writes the rows as a table, for a terminal or in Markdown.
 func Matrix(w io.Writer, rows []result.Row, markdown bool) error {

@@ -53,6 +53,9 @@ func Parse(file string, r io.Reader, sets ...string) (Scenario, error) {
 			err = s.set(set)
 		}
 	}
+	if s.Workload.Kind == Job && s.places["workload.steps"] == "" {
+		s.Workload.Steps = []Step{{Do: Acquire}, {Do: Call}, {Do: Work}, {Do: Release}}
+	}
 	if s.Lock.Lease == 0 && s.Topology == "none" { // nothing expires there, but the time scale and the run's patience go by it
 		s.Lock.Lease = 30 * time.Second
 	}

@@ -91,7 +91,10 @@ func (w Workload) Takes(step Step) time.Duration {
 func (s Scenario) MaxScale(shortestLease, unscaled time.Duration) float64 {
 	scale := min(s.Lock.Lease/shortestLease, s.Margin()/max(minMargin, 2*unscaled))
 	for path, d := range s.durations() {
-		if *d > 0 && path != "workload.arrivals.every" { // arrivals keep to a schedule, so those that are late catch up
+		// Late arrivals catch up. But the real cost of an order is magnified, and must be small beside its gap or its scripted time.
+		if path == "workload.arrivals.every" && slices.ContainsFunc(s.Workload.Steps, func(step Step) bool { return s.Workload.Takes(step) > 0 }) {
+			scale = min(scale, *d/time.Millisecond)
+		} else if *d > 0 {
 			scale = min(scale, *d/minDuration)
 		}
 	}

@@ -102,7 +102,7 @@ func TestErrorsNameTheCauseAndThePlace(t *testing.T) {
 		{text: steps("[read, {do: write, key: b}]"), want: "this write has no read"},
 		{text: steps("[{do: call, mode: shared}]"), want: "call takes no `mode`"},
 		{text: steps("[{do: acquire, else: retry}]"), want: "ends with the lock held"},
-		{text: edit("clients: 2", "clients: 2000"), want: "give each several `threads`"},
+		{text: edit("clients: 2", "clients: 2000"), want: "threads of a few `instances`"},
 		{text: edit("stock: 100", "arrivals: {every: 1ns, for: 1h}"), want: "from 1 to 1000000 orders"},
 		{text: steps("[aquire]"), want: `did you mean "acquire"?`},
 		{text: incident, set: "lock.lease", want: "--set lock.lease: write PATH=VALUE"},
@@ -177,6 +177,8 @@ func TestMaxScale(t *testing.T) {
 		{"a hold that is never released", "workload.steps=[acquire,call] workload.downstream=30200ms", 0, 4},
 		{"an outage that a renewal may or may not outlive", "faults.0.on=client-0 faults.0.for=21s", 0, 6},
 		{"a failover that does not shrink", "lock.lease=30s", time.Second, 5},
+		{"arrivals that are soon served", "workload.arrivals.every=500ms workload.arrivals.for=1m workload.downstream=0s faults=[]", 0, 50},
+		{"arrivals that take a long call", "workload.arrivals.every=50ms workload.arrivals.for=1m", 0, 50},
 		{"never slower than real time", "lock.lease=50ms", 0, 1},
 	} {
 		s, err := load(incident, strings.Fields(c.set)...)

@@ -3,6 +3,7 @@ package scenario
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chaoslock/chaoslock/faults"
@@ -118,7 +119,8 @@ func Bind(steps []Step) (bindings []Binding, unreleased int) {
 		sameKey := func(key string) func(int) bool { return func(at int) bool { return steps[at].Key == key } }
 		switch step.Do {
 		case Acquire:
-			b, open = Binding{Acquire: i, Nested: slices.ContainsFunc(open, sameKey(step.Key))}, append(open, i)
+			nested := slices.ContainsFunc(open, func(at int) bool { return mayBeOneKey(steps[at].Key, step.Key) })
+			b, open = Binding{Acquire: i, Nested: nested}, append(open, i)
 		case Extend, Keep, Release:
 			for place, at := range slices.Backward(open) {
 				if a := steps[at]; (step.Key == "" || step.Key == a.Key) && (step.Mode == "" || step.Mode == cmp.Or(a.Mode, Exclusive)) {
@@ -132,4 +134,9 @@ func Bind(steps []Step) (bindings []Binding, unreleased int) {
 		bindings = append(bindings, b)
 	}
 	return bindings, len(open)
+}
+
+// mayBeOneKey allows for a key that spells out what may be the order's own.
+func mayBeOneKey(a, b string) bool {
+	return a == b || (a == "" || b == "") && (strings.HasPrefix(a+b, "sku:") || strings.HasPrefix(a+b, "job:"))
 }

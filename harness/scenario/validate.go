@@ -97,17 +97,17 @@ func (s Scenario) validateWorkload() error {
 		oneOf(s, "workload.resource", "resource", cmp.Or(w.Resource, Memory), Memory, MySQL),
 		oneOf(s, "workload.start", "way to start", w.Start, Staggered, Together),
 		s.inRange("workload.clients", int64(w.Clients), 1, maxClients),
-		s.inRange("workload.threads", int64(w.Threads), 0, maxClients),
+		s.inRange("workload.instances", int64(w.Instances), 0, maxProcesses),
 		s.inRange("workload.rounds", int64(w.Rounds), 1, maxRounds),
-		s.inRange("workload.retries", int64(w.Retries), 0, maxRounds),
+		s.inRange("workload.retries", int64(*cmp.Or(w.Retries, new(0))), 0, maxRounds),
 		s.inRange("workload.items", int64(w.Items), 0, maxItems),
 		s.inRange("workload.stock", w.Stock, 0, maxStock),
 	)
 	switch a := w.Arrivals; {
 	case err != nil:
 		return err
-	case w.Clients > maxProcesses*max(w.Threads, 1):
-		return s.errorf("workload.clients", "there can be at most %d processes; for more clients, give each several `threads`", maxProcesses)
+	case w.Clients > maxProcesses && w.Instances == 0:
+		return s.errorf("workload.clients", "there can be at most %d processes; for more clients, make them threads of a few `instances`", maxProcesses)
 	case w.Fencing && (w.Resource == MySQL || w.Kind != Stock):
 		return s.errorf("workload.fencing", "only a stock in memory checks fencing tokens")
 	case a == nil:

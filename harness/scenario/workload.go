@@ -12,14 +12,14 @@ import (
 type Workload struct {
 	Kind    string `yaml:"kind"`
 	Clients int    `yaml:"clients"`
-	// Threads is how many clients share one process, with its links. Zero is one.
-	Threads int `yaml:"threads,omitempty"`
+	// Instances is how many processes the clients are threads of. Zero gives each its own.
+	Instances int `yaml:"instances,omitempty"`
 	// Rounds is how many orders each client serves.
 	Rounds int `yaml:"rounds"`
 	// Arrivals makes a pool of workers of the clients that have no steps of their own.
 	Arrivals *Arrivals `yaml:"arrivals,omitempty"`
-	// Retries is how often an order is taken again after a step with `else: retry`. Zero is three.
-	Retries int    `yaml:"retries,omitempty"`
+	// Retries is how often an order is taken again after a step with `else: retry`. Nil is three.
+	Retries *int   `yaml:"retries,omitempty"`
 	Start   string `yaml:"start"`
 	// Stock is how many there are of each item, and Items how many items the orders are spread over. Zero is one.
 	Stock int64 `yaml:"stock"`
@@ -61,6 +61,14 @@ const (
 	Staggered = "staggered"
 	Together  = "together"
 )
+
+// Threads is how many clients, numbered one after another, share a process and its links.
+func (w Workload) Threads() int {
+	if w.Instances == 0 {
+		return 1
+	}
+	return (w.Clients + w.Instances - 1) / w.Instances
+}
 
 // StepsFor returns what one client does in each round.
 func (w Workload) StepsFor(client int) []Step {

@@ -74,7 +74,7 @@ func (c *Client) fill(ctx context.Context, key string) {
 	if c.w.spec.Kind == scenario.Job {
 		c.w.touch(key)
 	}
-	for retries := cmp.Or(c.w.spec.Retries, defaultRetries); ; retries-- {
+	for retries := *cmp.Or(c.w.spec.Retries, new(defaultRetries)); ; retries-- {
 		c.settled = nil
 		next := c.round(ctx, key)
 		switch {

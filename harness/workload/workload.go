@@ -119,6 +119,10 @@ func New(s scenario.Scenario, stage Stage) *Workload {
 	}
 	if a := w.spec.Arrivals; a != nil {
 		w.queue = make(chan order, a.For/max(a.Every, 1))
+	} else if w.spec.Kind == scenario.Job { // each is due, whether or not anyone lives to start it
+		for round := range w.spec.Rounds {
+			w.touch(jobKey(round))
+		}
 	}
 	w.closeLead = sync.OnceFunc(func() { close(w.lead) })
 	if w.spec.Start == scenario.Together {
@@ -142,9 +146,13 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 	defer stop(nil)
 	w.stop = stop
 	start, results := time.Now(), make(chan error, len(w.clients))
-	var arriving sync.WaitGroup
-	if w.queue != nil {
-		arriving.Go(func() { w.arrive(ctx) })
+	running := len(w.clients)
+	if w.queue != nil { // orders go on arriving even if every worker has died
+		running++
+		go func() {
+			w.arrive(ctx)
+			results <- nil
+		}()
 	}
 	for _, c := range w.clients {
 		go func() { results <- c.supervise(ctx) }()
@@ -155,7 +163,7 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 	look := time.NewTicker(patience / looks)
 	defer look.Stop()
 	stopping, seen, idleLooks := ctx.Done(), int64(0), 0
-	for running := len(w.clients); running > 0; {
+	for running > 0 {
 		select {
 		case err := <-results:
 			if running--; err != nil {
@@ -176,10 +184,9 @@ func (w *Workload) Run(ctx context.Context, patience time.Duration) (Outcome, er
 		}
 	}
 	took := time.Since(start)
-	if stop(nil); !errors.Is(context.Cause(ctx), errFailed) {
+	if !errors.Is(context.Cause(ctx), errFailed) {
 		w.noteUnfinished()
 	}
-	arriving.Wait()
 	failure = cmp.Or(failure, w.audit(ctx))
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -1,4 +1,4 @@
 story: Two threads of one instance share a mutex in its memory.
 topology: none
 lock: {kind: local-mutex}
-workload: {clients: 2, threads: 2, downstream: 8s}
+workload: {clients: 2, instances: 1, downstream: 8s}

@@ -3,7 +3,7 @@ topology: none
 lock: {kind: local-mutex}
 workload:
   clients: 2
-  threads: 2
+  instances: 1
   downstream: 2s
   steps: [acquire, read, call, acquire, write, release, release]
 expect: [deadlock]

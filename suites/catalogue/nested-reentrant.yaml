@@ -3,6 +3,6 @@ topology: none
 lock: {kind: local-read-write}
 workload:
   clients: 2
-  threads: 2
+  instances: 1
   downstream: 2s
   steps: [acquire, read, call, acquire, write, release, release]

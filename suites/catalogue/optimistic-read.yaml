@@ -3,7 +3,7 @@ topology: none
 lock: {kind: local-stamped}
 workload:
   clients: 6
-  threads: 6
+  instances: 1
   rounds: 10
   retries: 100
   downstream: 2s

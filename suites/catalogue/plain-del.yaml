@@ -8,3 +8,4 @@ workload:
     1: [acquire, {do: wait, until: {client: 2, after: try}}, release]
     2: [{do: wait, until: {client: 0, after: release}}, {do: acquire, for: 0s}, release]
 expect: [foreign-release]
+never: [stuck, false-refusal]

@@ -3,7 +3,7 @@ topology: none
 lock: {kind: local-read-write}
 workload:
   clients: 2
-  threads: 2
+  instances: 1
   downstream: 5s
   steps: [{do: acquire, mode: shared}, read, call, acquire, write, release, release]
 expect: [deadlock]

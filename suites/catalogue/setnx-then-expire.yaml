@@ -6,3 +6,4 @@ workload:
 faults:
   - {when: {client: 0, reply: any, during: acquire}, do: kill, on: client-0}
 expect: [stuck]
+never: [overlap, false-refusal]

@@ -4,7 +4,7 @@ lock: {kind: redisson-style, lease: 30s}
 time_scale: 1
 workload:
   clients: 1000
-  threads: 250
+  instances: 4
   start: together
   stock: 100
   resource: mysql

@@ -3,7 +3,7 @@ topology: none
 time_scale: 1
 workload:
   clients: 1000
-  threads: 250
+  instances: 4
   start: together
   stock: 100
   resource: mysql

@@ -21,7 +21,9 @@ import (
 	"github.com/chaoslock/chaoslock/suites/internal/testverify"
 )
 
-var lease = flag.Duration("lease", 500*time.Millisecond, "the lease, or 0 for each topology's default")
+// shortLease makes the probes on ZooKeeper four times quicker than its default.
+const shortLease = 500 * time.Millisecond
+
 var whole = flag.Bool("whole", false, "put each mistaken lock through every probe, and not only the one that should catch it")
 
 var designs = []struct {
@@ -84,8 +86,8 @@ var designs = []struct {
 	}},
 }
 
-func verify(t *testing.T, pool *cluster.Pool, topology string, open lock.Opener, pattern string) result.Verification {
-	return testverify.Run(t, explore.Options{Lock: lock.Kind{Name: "mistaken", Open: open}, Topology: topology, Lease: *lease, Pool: pool}, pattern)
+func verify(t *testing.T, pool *cluster.Pool, topology string, open lock.Opener, lease time.Duration, pattern string) result.Verification {
+	return testverify.Run(t, explore.Options{Lock: lock.Kind{Name: "mistaken", Open: open}, Topology: topology, Lease: lease, Pool: pool}, pattern)
 }
 
 func TestMain(m *testing.M) {
@@ -97,7 +99,7 @@ func TestASoundLockHasNoDefect(t *testing.T) {
 	pool, _ := testpool.Quickest(t, "redis", "zookeeper")
 	for _, d := range designs {
 		t.Run(d.name, func(t *testing.T) {
-			if v := verify(t, pool, d.topology, d.open(""), "*"); v.Fails() || !v.Settled() || v.Count(result.Pass) < 60 {
+			if v := verify(t, pool, d.topology, d.open(""), 0, "*"); v.Fails() || !v.Settled() || v.Count(result.Pass) < 60 {
 				t.Fail()
 			}
 		})
@@ -116,7 +118,7 @@ func TestEachMistakeIsADefect(t *testing.T) {
 					if *whole {
 						pattern = "*"
 					}
-					v := verify(t, pool, d.topology, d.open(mistake), pattern)
+					v := verify(t, pool, d.topology, d.open(mistake), shortLease, pattern)
 					if !slices.ContainsFunc(v.Probes, func(p result.Probe) bool { return p.Fails() && p.Kind == kind }) {
 						t.Errorf("want a defect in %s", want)
 					}

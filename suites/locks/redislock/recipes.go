@@ -27,9 +27,10 @@ func OpenSetNXThenExpire(ctx context.Context, c lock.Config) (lock.Lock, error) 
 }
 
 func (l twoSteps) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
-	l.values[r.Key] = rand.Text()
-	if taken, err := l.client.Do(ctx, "SETNX", r.Key, l.values[r.Key]).Bool(); err != nil || !taken {
+	value := rand.Text()
+	if taken, err := l.client.Do(ctx, "SETNX", r.Key, value).Bool(); err != nil || !taken {
 		return lock.Grant{}, cmp.Or(err, errTaken)
 	}
+	l.values[r.Key] = value
 	return lock.Grant{}, l.client.PExpire(ctx, r.Key, l.lease).Err()
 }

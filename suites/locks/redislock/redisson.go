@@ -80,7 +80,8 @@ func (l *redissonThread) Acquire(ctx context.Context, r lock.Request) (lock.Gran
 		case err != nil:
 			return lock.Grant{}, err
 		case left == granted:
-			if h.count, l.holds[r.Key] = h.count+1, h; h.count == 1 && l.dogs != nil {
+			if h.count, l.holds[r.Key] = h.count+1, h; l.dogs != nil {
+				h.stop() // the last one gives up if the lease has run out meanwhile
 				h.stop = l.dogs.start(l.server, prolong, r.Key, h.owner)
 			}
 			return lock.Grant{}, nil

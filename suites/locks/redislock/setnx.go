@@ -76,11 +76,12 @@ type doer interface {
 }
 
 func (l *setNX) set(ctx context.Context, conn doer, key string) error {
-	l.values[key] = rand.Text()
-	err := conn.Do(ctx, "SET", key, l.values[key], "NX", "PX", l.lease.Milliseconds()).Err()
-	if errors.Is(err, redis.Nil) {
+	value := rand.Text()
+	err := conn.Do(ctx, "SET", key, value, "NX", "PX", l.lease.Milliseconds()).Err()
+	if errors.Is(err, redis.Nil) { // perhaps by this client, whose hold must then keep its value
 		return errTaken
 	}
+	l.values[key] = value
 	return err
 }
 

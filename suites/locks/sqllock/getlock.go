@@ -15,7 +15,7 @@ import (
 type named struct {
 	pool    *sql.DB
 	timeout time.Duration
-	// conn is nil after an error, which ends every lock that it had.
+	// conn is nil after it has broken, which ends every lock that it had.
 	conn *sql.Conn
 }
 
@@ -60,10 +60,14 @@ func (l *named) ask(ctx context.Context, query string, args ...any) (err error) 
 		}
 	}
 	var yes bool
-	if err = l.conn.QueryRowContext(ctx, query, args...).Scan(&yes); err != nil {
+	err = l.conn.QueryRowContext(ctx, query, args...).Scan(&yes)
+	switch _, answered := errors.AsType[*mysql.MySQLError](err); {
+	case answered: // as when it breaks a deadlock; the connection, and its other locks, are still good
+		return lock.RefusedIf(err, err)
+	case err != nil:
 		_ = l.conn.Close()
 		l.conn = nil
-	} else if !yes {
+	case !yes:
 		return lock.ErrRefused
 	}
 	return err
