@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// enoughViolations stops the checking of further keys.
+	// enoughViolations stops the checking of further keys. A run may have to show that a kind never appears, so it only lists no more of those that have.
 	enoughViolations = 100
 	maxLease         = 10 * 365 * 24 * time.Hour
 )
@@ -142,7 +142,7 @@ func (s *scope) checkKeys(checks []check) (found []Violation, unchecked int) {
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(byKey)) {
 		workers.Go(func() {
-			for total.Load() < enoughViolations && !s.stopped.Load() {
+			for (s.Header.Run || total.Load() < enoughViolations) && !s.stopped.Load() {
 				key := int(next.Add(1)) - 1
 				if key >= len(byKey) {
 					return
@@ -155,10 +155,15 @@ func (s *scope) checkKeys(checks []check) (found []Violation, unchecked int) {
 	workers.Wait()
 	found = []Violation{}
 	for key, violations := range results {
-		if len(found) >= enoughViolations { // whatever the workers got to, so that the report is always the same
+		if len(found) >= enoughViolations && !s.Header.Run { // whatever the workers got to, so that the report is always the same
 			return found, len(results) - key
 		}
-		found = append(found, violations...)
+		full := len(found) >= enoughViolations
+		for _, v := range violations {
+			if !full || !(Report{Violations: found}).Has(v.Kind) {
+				found = append(found, v)
+			}
+		}
 	}
 	return found, 0
 }

@@ -1,6 +1,7 @@
 package checkers_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -142,5 +143,16 @@ func TestWorkloadViolations(t *testing.T) {
 				t.Errorf("want %q and the words %q, got %+v", c.want, c.says, r)
 			}
 		})
+	}
+}
+
+func TestARunIsCheckedPastItsHundredthViolation(t *testing.T) {
+	var lines strings.Builder
+	for key := range 200 {
+		fmt.Fprintf(&lines, "a%[1]d work 0-1 ok \"key\":\"%[1]d\"\nb%[1]d work 2-3 ok \"key\":\"%[1]d\"\n", key)
+	}
+	r := checkers.Check(t.Context(), script(t, aRun+`,"once":true`, lines.String()+`auditor read 9-10 ok "key":"last","value":0`))
+	if !r.Has(checkers.Missed) || len(r.Violations) != 101 {
+		t.Errorf("got %d violations, missed among them: %v", len(r.Violations), r.Has(checkers.Missed))
 	}
 }

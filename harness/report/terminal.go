@@ -12,7 +12,7 @@ import (
 	"github.com/chaoslock/chaoslock/harness/result"
 )
 
-// maxViolations is how many are spelled out. JSON has them all.
+// maxViolations is how many are all spelled out. Of more, only the first of each kind is.
 const maxViolations = 10
 
 // Run writes one trial: the verdict first, then its evidence.
@@ -95,12 +95,14 @@ func (p *page) evidence(r checkers.Report) {
 	for _, text := range r.Warnings {
 		p.line("  warning: %s", text)
 	}
-	for i, v := range r.Violations {
-		p.line("")
-		if i == maxViolations {
-			p.line("  and %d more, which --json lists", len(r.Violations)-i)
-			return
+	shown, left := map[checkers.Kind]bool{}, 0
+	for _, v := range r.Violations {
+		if shown[v.Kind] && len(r.Violations) > maxViolations {
+			left++
+			continue
 		}
+		shown[v.Kind] = true
+		p.line("")
 		more := ""
 		if v.Count > 1 {
 			more = fmt.Sprintf(" (the first of %d cases)", v.Count)
@@ -113,6 +115,10 @@ func (p *page) evidence(r checkers.Report) {
 		for _, e := range v.Witness {
 			p.line("    %*s  %-*s  line %d", at, e.At, min(text, 60), e.Text, e.Line)
 		}
+	}
+	if left > 0 {
+		p.line("")
+		p.line("  and %d more of these kinds on other keys, which --json lists", left)
 	}
 }
 

@@ -86,7 +86,7 @@ func TestRealLibraries(t *testing.T) {
 	need(t, "java/build")
 
 	var subtests sync.WaitGroup
-	slots := make(chan struct{}, 6)
+	slots := make(chan struct{}, 10)
 	for _, c := range checks {
 		slots <- struct{}{}
 		subtests.Go(func() {

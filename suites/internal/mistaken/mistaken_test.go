@@ -97,8 +97,9 @@ func TestMain(m *testing.M) {
 
 func TestASoundLockHasNoDefect(t *testing.T) {
 	pool, _ := testpool.Quickest(t, "redis", "zookeeper")
-	for _, d := range designs {
+	for _, d := range slices.Backward(designs) { // the longest first
 		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
 			if v := verify(t, pool, d.topology, d.open(""), 0, "*"); v.Fails() || !v.Settled() || v.Count(result.Pass) < 60 {
 				t.Fail()
 			}
