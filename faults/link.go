@@ -39,6 +39,8 @@ type LinkConfig struct {
 	Host string
 	// Upstream gives the server's address, at each new connection.
 	Upstream func() string
+	// Ready, if set, keeps new connections from a server until it has started.
+	Ready func() bool
 	// Greet may read the start of a new connection. It names the caller, and returns what to send in place of what it read.
 	Greet func(net.Conn) (caller string, forward []byte)
 
@@ -130,6 +132,9 @@ func (l *Link) serve(ctx context.Context, near *net.TCPConn) {
 	}
 	if !l.gates[Requests].admit(c) {
 		_ = near.SetLinger(0)
+		return
+	}
+	if l.config.Ready != nil && !l.config.Ready() {
 		return
 	}
 	far, err := new(net.Dialer).DialContext(ctx, "tcp", c.server)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -237,4 +238,14 @@ func TestALinkThatRefusesHasNoPortUntilItReopens(t *testing.T) {
 	}
 	must(t, second())
 	r.connect()
+}
+
+func TestALinkKeepsConnectionsFromAServerThatIsNotReady(t *testing.T) {
+	var ready atomic.Bool
+	r := newRig(t, faults.LinkConfig{Ready: ready.Load})
+	if _, err := r.dial().Read(make([]byte, 1)); !errors.Is(err, io.EOF) {
+		t.Errorf("an early connection got %v", err)
+	}
+	ready.Store(true)
+	r.connect() // it would meet the early one first, had that been passed on
 }

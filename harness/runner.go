@@ -21,7 +21,7 @@ import (
 const (
 	// maxStalls is how many attempts the host may spoil before the run is inconclusive.
 	maxStalls = 4
-	slowDown  = 3
+	slower    = 3
 )
 
 // Runner runs scenarios. It is safe for concurrent use.
@@ -88,9 +88,14 @@ func (u *run) run(ctx context.Context, s scenario.Scenario, decide func(context.
 	return u.result, err
 }
 
-// decide believes a stuck lock only if it recurs with no other trial running, since overload fakes one easily.
+// decide repeats a trial whose finding overload fakes easily. A backlog must recur at a slower scale, since the scale
+// magnifies the real cost of each order. A stuck lock must recur with no other trial running.
 func (u *run) decide(ctx context.Context) (checkers.Report, error) {
 	first, err := u.steadyTrial(ctx, false)
+	if err == nil && first.Has(checkers.Backlog) && u.result.TimeScale > 1 {
+		u.slowDown("a backlog formed")
+		first, err = u.steadyTrial(ctx, false)
+	}
 	if err != nil || !first.Has(checkers.Stuck) {
 		return first, err
 	}
@@ -120,9 +125,13 @@ func (u *run) steadyTrial(ctx context.Context, alone bool) (checkers.Report, err
 		if stall == "" || stalls == maxStalls {
 			return u.check(ctx)
 		}
-		u.result.TimeScale = max(math.Floor(u.result.TimeScale/slowDown), 1)
-		u.note(fmt.Sprintf("%s, so the trial was repeated at time scale %v", stall, u.result.TimeScale))
+		u.slowDown(stall)
 	}
+}
+
+func (u *run) slowDown(why string) {
+	u.result.TimeScale = max(math.Floor(u.result.TimeScale/slower), 1)
+	u.note(fmt.Sprintf("%s, so the trial was repeated at time scale %v", why, u.result.TimeScale))
 }
 
 func (u *run) note(text string) {

@@ -44,7 +44,8 @@ func (c *Cluster) Disconnect() {
 func (c *Client) linkTo(nodes []*node, edit editor) ([]string, error) {
 	addrs := make([]string, len(nodes))
 	for i, n := range nodes {
-		config := faults.LinkConfig{Upstream: n.addr}
+		// A ZooKeeper that is still starting can take a connection and never answer it, which would look like a stuck lock.
+		config := faults.LinkConfig{Upstream: n.addr, Ready: n.up.Load}
 		if edit != nil {
 			config.Edit = func(reply wire.Piece) []byte { return edit(n, reply) }
 		}

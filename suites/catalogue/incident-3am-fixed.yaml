@@ -2,7 +2,7 @@ story: The same night, with the partner called after the release, by a pool that
 topology: redis
 lock: {kind: redis-setnx, lease: 30s}
 workload:
-  clients: 320
+  clients: 400
   items: 400
   downstream: 8s
   arrivals: {every: 150ms, for: 10m, backlog: 500}

@@ -2,9 +2,9 @@ story: A 35 s call inside a renewed lock keeps everyone apart, and everyone wait
 topology: redis
 lock: {kind: redisson-style, lease: 30s}
 workload:
-  clients: 8
+  clients: 4
   downstream: 35s
-  arrivals: {every: 6s, for: 3m, backlog: 10}
+  arrivals: {every: 10s, for: 2m30s, backlog: 3}
   steps: [acquire, read, call, write, release]
 expect: [backlog]
 never: [overlap, lost-update]
