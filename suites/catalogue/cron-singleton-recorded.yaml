@@ -8,4 +8,4 @@ workload:
   start: together
   steps: [{do: acquire, for: 0s}, call, check, work, record, release]
   steps_of:
-    2: [{do: wait, for: 10s}, {do: acquire, for: 0s}, call, check, work, record, release]
+    2: [{do: wait, until: {after: release}}, {do: acquire, for: 0s}, call, check, work, record, release]

@@ -1,4 +1,4 @@
-story: Three hosts race for the lock of this minute's job. One's clock is 10 s slow, and by then the winner has released.
+story: Three hosts race for the lock of this minute's job. One's clock is slow, and it tries when the winner has released.
 topology: redis
 lock: {kind: redis-setnx, lease: 30s}
 workload:
@@ -8,6 +8,6 @@ workload:
   start: together
   steps: [{do: acquire, for: 0s}, call, work, release]
   steps_of:
-    2: [{do: wait, for: 10s}, {do: acquire, for: 0s}, call, work, release]
+    2: [{do: wait, until: {after: release}}, {do: acquire, for: 0s}, call, work, release]
 expect: [duplicate]
 never: [overlap]

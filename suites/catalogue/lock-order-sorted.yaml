@@ -3,7 +3,7 @@ topology: redis
 lock: {kind: redisson-style, lease: 30s}
 workload:
   clients: 2
-  downstream: 5s
+  downstream: 15s
   start: together
   steps_of:
     0: [{do: acquire, key: alice}, call, {do: acquire, key: bob}, release, release]

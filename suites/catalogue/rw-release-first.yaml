@@ -4,5 +4,5 @@ lock: {kind: local-read-write}
 workload:
   clients: 2
   instances: 1
-  downstream: 5s
+  downstream: 15s
   steps: [{do: acquire, mode: shared}, read, call, release, acquire, read, write, release]

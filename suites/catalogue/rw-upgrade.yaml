@@ -4,7 +4,7 @@ lock: {kind: local-read-write}
 workload:
   clients: 2
   instances: 1
-  downstream: 5s
+  downstream: 15s
   steps: [{do: acquire, mode: shared}, read, call, acquire, write, release, release]
 expect: [deadlock]
 never: [overlap, stuck]
