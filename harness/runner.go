@@ -93,7 +93,11 @@ func (u *run) run(ctx context.Context, s scenario.Scenario, decide func(context.
 func (u *run) decide(ctx context.Context) (checkers.Report, error) {
 	first, err := u.steadyTrial(ctx, false)
 	if err == nil && first.Has(checkers.Backlog) && u.result.TimeScale > 1 {
-		u.slowDown("a backlog formed")
+		if u.attempts == 1 {
+			u.slowDown("a backlog formed")
+		} else {
+			u.note("a backlog formed, so the trial, already slowed, was repeated")
+		}
 		first, err = u.steadyTrial(ctx, false)
 	}
 	if err != nil || !first.Has(checkers.Stuck) {
