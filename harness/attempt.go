@@ -22,7 +22,7 @@ import (
 // If the host did not keep up, it says how.
 func (u *run) attempt(ctx context.Context) (stall string, err error) {
 	get, prefix := u.Pool.Get, ""
-	if u.Share && u.topology.Shareable(u.Faults) || len(u.topology.Nodes()) == 0 {
+	if u.Share && u.shareable || len(u.topology.Nodes()) == 0 {
 		get, prefix = u.Pool.Share, strings.ToLower(rand.Text()[:8])+"-"
 	}
 	u.log().Debug(u.Name + ": getting its servers")

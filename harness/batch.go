@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -13,20 +14,21 @@ import (
 
 // job is one trial of a batch. It has ended when done closes.
 type job struct {
-	scenario *scenario.Scenario
-	result   *result.Result
-	err      error
-	done     chan struct{}
+	*plan
+	result *result.Result
+	err    error
+	done   chan struct{}
 }
 
 // RunAll runs each scenario repeat times, up to parallel at once, and yields what Run returns for each in that order.
 // When the loop ends early, so do the trials.
 func (r *Runner) RunAll(ctx context.Context, scenarios []scenario.Scenario, repeat, parallel int) iter.Seq2[result.Result, error] {
 	return func(yield func(result.Result, error) bool) {
+		jobs := r.jobs(scenarios, repeat)
 		if parallel > 1 {
-			r.warm(ctx, scenarios)
+			r.warm(ctx, jobs)
 		}
-		jobs, lanes := r.lanes(scenarios, repeat, parallel)
+		lanes := lanes(jobs, parallel)
 		var running sync.WaitGroup
 		defer running.Wait()
 		ctx, stop := context.WithCancel(ctx)
@@ -35,8 +37,8 @@ func (r *Runner) RunAll(ctx context.Context, scenarios []scenario.Scenario, repe
 			running.Go(func() {
 				for lane := range lanes {
 					for _, j := range lane {
-						if j.err = context.Cause(ctx); j.err == nil {
-							*j.result, j.err = r.Run(ctx, *j.scenario)
+						if j.err = cmp.Or(j.err, context.Cause(ctx)); j.err == nil {
+							*j.result, j.err = r.runPlan(ctx, *j.plan)
 						}
 						close(j.done)
 					}
@@ -52,62 +54,72 @@ func (r *Runner) RunAll(ctx context.Context, scenarios []scenario.Scenario, repe
 	}
 }
 
-// warm starts the servers that the scenarios will need, if those are several sets. One that started later would stall
-// the trials beside it, and they would be repeated slower. It leaves any error for Run to meet.
-func (r *Runner) warm(ctx context.Context, scenarios []scenario.Scenario) {
+// jobs gives those of a scenario that is not valid its error.
+func (r *Runner) jobs(scenarios []scenario.Scenario, repeat int) (jobs []*job) {
+	for _, s := range scenarios {
+		p, err := r.plan(s)
+		for range repeat {
+			jobs = append(jobs, &job{plan: &p, result: &result.Result{}, err: err, done: make(chan struct{})})
+		}
+	}
+	return jobs
+}
+
+// warm starts the servers that the jobs will need, if those are several sets. One that started later would stall
+// the trials beside it, and they would be repeated slower. A job whose servers cannot start gets that error.
+func (r *Runner) warm(ctx context.Context, jobs []*job) {
 	type need struct {
 		topology *cluster.Topology
 		shared   bool
 	}
-	needs := map[need]bool{}
-	for _, s := range scenarios {
-		if p, err := r.plan(s); err == nil {
-			needs[need{p.topology, p.topology.Shareable(p.Faults)}] = true
-			if s.Workload.Resource == scenario.MySQL {
-				needs[need{databaseTopology, true}] = true
-			}
+	needs := map[need][]*job{}
+	for _, j := range jobs {
+		if j.err != nil {
+			continue
+		}
+		own, data := need{j.topology, j.shareable}, need{databaseTopology, true}
+		if needs[own] = append(needs[own], j); j.Workload.Resource == scenario.MySQL {
+			needs[data] = append(needs[data], j)
 		}
 	}
 	if len(needs) < 2 {
 		return
 	}
 	r.log().Debug("starting the servers")
-	started := make(chan *cluster.Cluster, len(needs))
 	var starting sync.WaitGroup
-	for n := range needs {
+	var mu sync.Mutex
+	var started []*cluster.Cluster
+	for n, needy := range needs {
 		starting.Go(func() {
-			if servers, err := r.Pool.Get(ctx, n.topology); err == nil {
-				started <- servers
+			servers, err := r.Pool.Get(ctx, n.topology)
+			mu.Lock()
+			defer mu.Unlock()
+			if err == nil {
+				started = append(started, servers)
+			}
+			for _, j := range needy {
+				j.err = cmp.Or(j.err, err)
 			}
 		})
 	}
 	starting.Wait()
-	close(started)
-	for servers := range started {
+	for _, servers := range started {
 		r.Pool.Put(servers)
 	}
 }
 
 // lanes groups the jobs that are to run one after another. Those that need a topology's servers to themselves
 // take turns on one warm cluster, which is far quicker than starting one for each. They go first, being the longest.
-func (r *Runner) lanes(scenarios []scenario.Scenario, repeat, parallel int) ([]*job, chan []*job) {
-	var jobs []*job
+func lanes(jobs []*job, parallel int) chan []*job {
 	var own, sharing [][]*job
-	var p plan
-	var err error
 	laneOf := map[*cluster.Topology]int{}
-	for i := range len(scenarios) * repeat {
-		j := &job{scenario: &scenarios[i/repeat], result: &result.Result{}, done: make(chan struct{})}
-		jobs = append(jobs, j)
-		if i%repeat == 0 {
-			p, err = r.plan(*j.scenario)
-		}
-		if err != nil || parallel == 1 || p.topology.Shareable(p.Faults) {
+	for _, j := range jobs {
+		if j.err != nil || parallel == 1 || j.shareable {
 			sharing = append(sharing, []*job{j})
-		} else if lane, ok := laneOf[p.topology]; ok {
+		} else if lane, ok := laneOf[j.topology]; ok {
 			own[lane] = append(own[lane], j)
 		} else {
-			laneOf[p.topology], own = len(own), append(own, []*job{j})
+			laneOf[j.topology], own = len(own), append(own, []*job{j})
 		}
 	}
 	lanes := make(chan []*job, len(own)+len(sharing))
@@ -115,5 +127,5 @@ func (r *Runner) lanes(scenarios []scenario.Scenario, repeat, parallel int) ([]*
 		lanes <- lane
 	}
 	close(lanes)
-	return jobs, lanes
+	return lanes
 }

@@ -20,6 +20,8 @@ type plan struct {
 	scenario.Scenario
 	topology *cluster.Topology
 	kind     lock.Kind
+	// shareable says that its faults leave the servers fit for other trials at the same time.
+	shareable bool
 }
 
 // Validate returns a *scenario.Error if Run would refuse s. It starts nothing.
@@ -53,6 +55,7 @@ func (r *Runner) plan(s scenario.Scenario) (plan, error) {
 			return p, err
 		}
 	}
+	p.shareable = p.topology.Shareable(s.Faults)
 	return p, p.checkMessages()
 }
 

@@ -61,8 +61,16 @@ type run struct {
 // Run runs s once, and saves it and its page under r.Out. A fault in s gives a *scenario.Error. Any other error is the
 // environment's, or the end of ctx; the result is then inconclusive, and its Dir, if set, has the history so far.
 func (r *Runner) Run(ctx context.Context, s scenario.Scenario) (result.Result, error) {
-	u := &run{Runner: r}
-	res, err := u.run(ctx, s, u.decide)
+	p, err := r.plan(s)
+	if err != nil {
+		return result.Result{}, err
+	}
+	return r.runPlan(ctx, p)
+}
+
+func (r *Runner) runPlan(ctx context.Context, p plan) (result.Result, error) {
+	u := &run{Runner: r, plan: p}
+	res, err := u.run(ctx, u.decide)
 	switch {
 	case err == nil:
 		err = page.OfRun(res, u.timeline, saved(u.seen.Messages)).Save(u.folder)
@@ -75,16 +83,17 @@ func (r *Runner) Run(ctx context.Context, s scenario.Scenario) (result.Result, e
 // Try is Run for a search that confirms its own findings: it takes a stuck lock at its first sight,
 // says what it saw, and draws no page. If alone is set, it waits until it is the Runner's only trial.
 func (r *Runner) Try(ctx context.Context, s scenario.Scenario, alone bool) (result.Result, Observation, error) {
-	u := &run{Runner: r}
-	res, err := u.run(ctx, s, func(ctx context.Context) (checkers.Report, error) { return u.slowEnoughTrial(ctx, alone) })
+	p, err := r.plan(s)
+	if err != nil {
+		return result.Result{}, Observation{}, err
+	}
+	u := &run{Runner: r, plan: p}
+	res, err := u.run(ctx, func(ctx context.Context) (checkers.Report, error) { return u.slowEnoughTrial(ctx, alone) })
 	return res, u.seen, err
 }
 
-func (u *run) run(ctx context.Context, s scenario.Scenario, decide func(context.Context) (checkers.Report, error)) (_ result.Result, err error) {
-	start := time.Now()
-	if u.plan, err = u.Runner.plan(s); err != nil {
-		return result.Result{}, err
-	}
+func (u *run) run(ctx context.Context, decide func(context.Context) (checkers.Report, error)) (result.Result, error) {
+	start, s := time.Now(), u.Scenario
 	u.result = result.Result{Version: result.Version, Scenario: s.Name, Story: s.Story, Topology: s.Topology, Lock: u.kind.Name}
 	report, err := decide(ctx)
 	if err != nil {

@@ -3,7 +3,9 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"net"
 	"slices"
+	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -50,7 +52,7 @@ func (c *Cluster) create(ctx context.Context) (err error) {
 			if err != nil {
 				return err
 			}
-			n.ports = append(n.ports, reserved)
+			n.ports, n.addrs = append(n.ports, reserved), append(n.addrs, net.JoinHostPort(loopback, strconv.Itoa(reserved.Number)))
 		}
 	}
 	if c.listenHost, c.dialHost, err = c.runtime.host(ctx); err != nil {
@@ -127,14 +129,11 @@ func (c *Cluster) Logs(ctx context.Context) (map[string][]byte, error) {
 	if c.common != nil {
 		return c.common.logsSince(ctx, c.logged)
 	}
-	logs := map[string][]byte{}
+	logs, err := map[string][]byte{}, c.eachNode(func(n *node) error { return n.readLog(ctx) })
 	for _, n := range c.nodes {
-		err := n.readLog(ctx)
-		if logs[n.name], n.earlierLog = n.earlierLog, nil; err != nil {
-			return logs, err
-		}
+		logs[n.name], n.earlierLog = n.earlierLog, nil
 	}
-	return logs, nil
+	return logs, err
 }
 
 func (c *Cluster) remove(ctx context.Context) error {

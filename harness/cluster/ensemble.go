@@ -92,7 +92,7 @@ func awaitLeading(n *node) {
 	ctx, cancel := context.WithTimeout(context.Background(), 500*time.Millisecond)
 	defer cancel()
 	_ = await(ctx, time.Second, func(ctx context.Context) error { // if it never does, the follower is dropped after all
-		conn, done, err := dial(ctx, n.addrOf(quorumPort))
+		conn, done, err := dial(ctx, n.addrs[quorumPort])
 		if err != nil {
 			return err
 		}

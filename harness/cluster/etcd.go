@@ -45,7 +45,7 @@ var etcdServer = &server{
 	},
 	// The client port is silent until there is a quorum.
 	ping: func(ctx context.Context, n *node) error {
-		conn, done, err := dial(ctx, n.addrOf(1))
+		conn, done, err := dial(ctx, n.addrs[1])
 		if err != nil {
 			return err
 		}

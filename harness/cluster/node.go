@@ -29,6 +29,8 @@ type node struct {
 	server  *server
 	cluster *Cluster
 	ports   []*port.Port
+	// addrs are where the harness and the links reach each port. The first is for clients.
+	addrs []string
 
 	// current is replaced when the node loses its data, and is nil meanwhile. earlierLog is read, and not yet handed out.
 	current    atomic.Pointer[instance]
@@ -54,9 +56,7 @@ func (n *node) instance() instance {
 
 func (n *node) port(i int) string { return strconv.Itoa(n.ports[i].Number) }
 
-// addrOf is where the harness and the links reach one of its ports, and addr the one for clients.
-func (n *node) addrOf(i int) string { return net.JoinHostPort(loopback, n.port(i)) }
-func (n *node) addr() string        { return n.addrOf(0) }
+func (n *node) addr() string { return n.addrs[0] }
 
 func (n *node) serving() bool { return n.alert() && n.readOnly.Load()+n.full.Load() == 0 }
 

@@ -21,7 +21,7 @@ type route struct {
 // peerLink opens a link by which other servers reach one of a node's ports, and returns the address that they must dial.
 // If several use it, greet must tell them apart.
 func (c *Cluster) peerLink(to *node, port int, greet func(net.Conn) (string, []byte), from ...*node) (string, error) {
-	upstream := to.addrOf(port)
+	upstream := to.addrs[port]
 	link, err := faults.NewLink(faults.LinkConfig{Host: c.listenHost, Upstream: func() string { return upstream }, Greet: greet})
 	if err != nil {
 		return "", err

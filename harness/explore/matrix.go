@@ -78,8 +78,8 @@ func (p *Plan) time(ctx context.Context, row *result.Row) error {
 	s.lease = 30 * time.Second // no stall of the host can then spoil the trial
 	c := s.scenario(slices.Repeat([]steps{{{Do: scenario.Acquire}, release()}}, speedClients)...)
 	c.Name, c.Workload.StepsOf, c.Workload.Items, c.Workload.Rounds = "speed", nil, speedClients, speedRounds
-	r, err := (&harness.Runner{Locks: []lock.Kind{p.options.Lock}, Pool: p.options.Pool, Out: p.runner.Out}).Run(ctx, c)
-	if err == nil && (len(r.Violations) > 0 || r.Work.Grants != speedClients*speedRounds) { // with no rivals it cannot be safe
+	r, seen, err := (&harness.Runner{Locks: []lock.Kind{p.options.Lock}, Pool: p.options.Pool, Out: p.runner.Out}).Try(ctx, c, true)
+	if err == nil && (seen.Void || len(r.Violations) > 0 || r.Work.Grants != speedClients*speedRounds) { // with no rivals it cannot be safe
 		err = fmt.Errorf("%s was %s while it was timed, with %d grants", row.Lock, r.Verdict, r.Work.Grants)
 	}
 	row.PerSecond, row.Latency = float64(r.Work.Grants)/r.Work.Seconds, r.Work.LockWait

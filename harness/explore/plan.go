@@ -78,10 +78,11 @@ func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 		return nil, err
 	}
 	p.subject, p.runtime = s, first.result.Runtime
-	if err := p.record(ctx); err != nil {
+	unwritten, err := p.record(ctx)
+	if err != nil {
 		return nil, err
 	}
-	p.probes = append(s.probes(), p.probes...)
+	p.probes = append(s.probes(), unwritten...)
 	return p, nil
 }
 
@@ -133,11 +134,11 @@ func (s subject) recorder(op operation) probe {
 	return s.probe("recording-"+string(op), "", play{op: op})
 }
 
-// record learns each operation's messages. Where it cannot, it adds a probe that says why.
-func (p *Plan) record(ctx context.Context) error {
+// record learns each operation's messages. Where it cannot, it returns a probe that says why.
+func (p *Plan) record(ctx context.Context) (unwritten []probe, err error) {
 	s := p.subject
 	if s.serverless() {
-		return nil
+		return nil, nil
 	}
 	var scenarios []scenario.Scenario
 	for _, op := range s.allOperations() {
@@ -149,7 +150,7 @@ func (p *Plan) record(ctx context.Context) error {
 		seen[i], stuck[i] = observed, r.Has(checkers.Stuck)
 		return explain(r, err)
 	}
-	err := p.each(ctx, scenarios, func(ctx context.Context, i int) error { return record(ctx, i, false) })
+	err = p.each(ctx, scenarios, func(ctx context.Context, i int) error { return record(ctx, i, false) })
 	for i := range scenarios {
 		if (stuck[i] || seen[i].Void || seen[i].Failed != nil) && err == nil && !p.jammed { // overload brings those about easily
 			err = record(ctx, i, true)
@@ -160,12 +161,12 @@ func (p *Plan) record(ctx context.Context) error {
 		own := seen[i*recordings:][:recordings]
 		switch s.learn(op, own); {
 		case slices.ContainsFunc(own, func(o harness.Observation) bool { return o.Void }):
-			p.probes = append(p.probes, probe{name: string(op) + "/messages", doubt: whyUnrecorded})
+			unwritten = append(unwritten, probe{name: string(op) + "/messages", doubt: whyUnrecorded})
 		case op == acquiring && len(s.sends[op]) == 0:
-			p.probes = append(p.probes, probe{name: string(op) + "/messages", doubt: whyUnreadable})
+			unwritten = append(unwritten, probe{name: string(op) + "/messages", doubt: whyUnreadable})
 		}
 	}
-	return err
+	return unwritten, err
 }
 
 // Names lists the probes.

@@ -21,10 +21,10 @@ func (s Scenario) Margin() time.Duration {
 		if f.At > 0 && clocked {
 			timers = append(timers, f.At, f.At+f.For)
 		}
+		if slices.Equal(f.On, []string{Downstream}) {
+			continue
+		}
 		for _, outage := range []time.Duration{f.For, roundTrip(f)} {
-			if slices.Equal(f.On, []string{Downstream}) {
-				continue
-			}
 			// Whether a renewed lease outlives such an outage depends on when it was last renewed, which we cannot see.
 			if outage >= lease*2/3 && outage <= lease {
 				rivals = append(rivals, lease-lease/100)
