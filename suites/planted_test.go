@@ -60,6 +60,7 @@ func plant(name string, acquire func(context.Context, planted, string) (lock.Gra
 
 func plantedLocks() []lock.Kind {
 	var trials, stalls atomic.Int32
+	var firstLease atomic.Int64
 	return []lock.Kind{
 		plant("bare-del", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
 			return lock.Grant{}, l.set(ctx, key, l.Lease)
@@ -78,6 +79,13 @@ func plantedLocks() []lock.Kind {
 				l.ClientPause(ctx, 2*l.Lease)
 			}
 			return lock.Grant{}, l.set(ctx, key, l.Lease)
+		}),
+		plant("slow-with-falling-tokens-once", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			if firstLease.CompareAndSwap(0, int64(l.Lease)); firstLease.Load() != int64(l.Lease) { // a slower attempt has a longer one
+				return lock.Grant{}, l.set(ctx, key, l.Lease)
+			}
+			time.Sleep(l.Lease)
+			return lock.Grant{Token: int64(time.Until(time.Unix(1<<32, 0)))}, l.set(ctx, key, l.Lease)
 		}),
 		plant("no-nx", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
 			return lock.Grant{}, l.Set(ctx, key, 1, l.Lease).Err()
@@ -189,6 +197,8 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"a server that stalls unasked", "lease-expiry", []string{"lock.kind=server-stalling-once", "workload.steps_of.1=[acquire, release]"}, "violated overlap", "stalled for"},
 		{"a server that stalls after a fault on it, once", "lease-expiry", []string{"lock.kind=server-stalling-once", "workload.steps_of.1=[acquire, release]", "workload.downstream=40s",
 			"faults={do: pause, on: server, for: 3s}"}, "violated overlap", "a server stalled for"},
+		{"a backlog with another violation, once", "call-outside-lock", []string{"lock.kind=slow-with-falling-tokens-once", "time_scale=50",
+			"workload={clients: 2, arrivals: {every: 5s, for: 40s, backlog: 2}, steps: [acquire, release]}"}, "inconclusive", "attempt 1 showed token-order"},
 		{"clients that each have a key to themselves", "lease-renewed", []string{"workload.items=2"}, "inconclusive", "nobody to keep out"},
 		{"no NX", "lease-expiry", []string{"lock.kind=no-nx", calm, "workload.steps_of.1=[acquire, release]"}, "violated overlap broken-promise not-linearizable", "the mistake is in the lock itself"},
 		{"a slow call by one that had waited long", "explicit-lease", []string{calm, "workload.clients=3",

@@ -3,6 +3,7 @@
 package mistaken_test
 
 import (
+	"context"
 	"flag"
 	"slices"
 	"strings"
@@ -71,5 +72,19 @@ func TestEachMistakeIsADefect(t *testing.T) {
 			}
 		}
 		subtests.Wait()
+	}
+}
+
+// aloof grants whatever is asked, and never tells its server.
+type aloof struct{}
+
+func (aloof) Acquire(context.Context, lock.Request) (lock.Grant, error) { return lock.Grant{}, nil }
+func (aloof) Release(context.Context, string) error                     { return nil }
+
+func TestALockWithNoMessagesGetsNoVerdictOnThem(t *testing.T) {
+	pool, _ := testpool.Quickest(t, "redis")
+	v := verify(t, pool, "redis", func(context.Context, lock.Config) (lock.Lock, error) { return aloof{}, nil }, 0, "acquire/messages")
+	if v.Settled() || !strings.Contains(v.Probes[0].What, "without a message") {
+		t.Error("want an inconclusive probe that says why")
 	}
 }
