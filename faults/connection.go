@@ -67,8 +67,8 @@ func (m *Message) Hold() (release func()) {
 	return m.link.Add(direction, &Rule{Hold: true, only: m.conn})
 }
 
-// Lose is like Hold, but release resets the connection, so that the message never arrives.
-func (m *Message) Lose() (release func()) {
+// lose is like Hold, but release resets the connection, so that the message never arrives.
+func (m *Message) lose() (release func()) {
 	lift := m.Hold()
 	return func() {
 		m.Drop()

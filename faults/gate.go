@@ -41,10 +41,11 @@ func (g *gate) change(edit func([]*Rule) []*Rule) {
 }
 
 // due is when size bytes that arrive now may go on.
-func (s *gateState) due(c *connection, size int) time.Time {
+func (s *gateState) due(c *connection, size int, counts bool) time.Time {
 	due := time.Now()
 	for _, r := range s.rules {
-		if r.applies(c) {
+		if (r.Delay != 0 || r.Rate != 0) && r.applies(c) {
+			r.hit(counts)
 			due = r.postpone(due, size)
 		}
 	}
@@ -52,10 +53,10 @@ func (s *gateState) due(c *connection, size int) time.Time {
 }
 
 // holds reports whether something that is due must stay.
-func (s *gateState) holds(c *connection) (held bool) {
+func (s *gateState) holds(c *connection, counts bool) (held bool) {
 	for _, r := range s.rules {
 		if r.Hold && r.applies(c) {
-			r.hits.Add(1)
+			r.hit(counts)
 			held = true
 		}
 	}
@@ -64,7 +65,7 @@ func (s *gateState) holds(c *connection) (held bool) {
 
 // admit waits until a new connection may pass, and reports false if it is to be reset or the link closes first.
 func (g *gate) admit(c *connection) bool {
-	for s := g.state.Load(); s.holds(c); s = g.state.Load() {
+	for s := g.state.Load(); s.holds(c, true); s = g.state.Load() {
 		select {
 		case <-s.replaced:
 		case <-g.done:
@@ -73,7 +74,7 @@ func (g *gate) admit(c *connection) bool {
 	}
 	for _, r := range g.state.Load().rules {
 		if r.Reset && r.applies(c) {
-			r.hits.Add(1)
+			r.hit(true)
 			return false
 		}
 	}

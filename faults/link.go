@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -35,7 +36,7 @@ const (
 
 // LinkConfig describes a link. Only Upstream is required.
 type LinkConfig struct {
-	// Host is where it listens, on a free port. The default is loopback.
+	// Host is the IP address at which it listens, on a free port. The default is loopback.
 	Host string
 	// Upstream gives the server's address, at each new connection.
 	Upstream func() string
@@ -44,7 +45,7 @@ type LinkConfig struct {
 	// Greet may read the start of a new connection. It names the caller, and returns what to send in place of what it read.
 	Greet func(net.Conn) (caller string, forward []byte)
 
-	// Protocol is needed by Timed, Tap and Edit.
+	// Protocol is needed by Tap and Edit. Only a link with one of those reads its messages, and can time them.
 	Protocol *wire.Protocol
 	// Timed, if set, says whether a request that went to that server at that time counts toward the link's lag.
 	Timed func(server string, asked time.Time) bool
@@ -86,6 +87,14 @@ type Link struct {
 
 // NewLink starts a link.
 func NewLink(config LinkConfig) (*Link, error) {
+	switch {
+	case config.Upstream == nil:
+		return nil, errors.New("a link needs an Upstream")
+	case config.Host != "" && net.ParseIP(config.Host) == nil: // it would listen on every interface
+		return nil, fmt.Errorf("a link's Host must be an IP address, and is %q", config.Host)
+	case config.Protocol == nil && (config.Tap != nil || config.Edit != nil):
+		return nil, errors.New("a link with a Tap or an Edit needs a Protocol")
+	}
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Link{
 		config: config, ctx: ctx, stop: stop, born: time.Now(), open: map[*connection]struct{}{},
@@ -192,7 +201,7 @@ func (l *Link) edit(direction Direction, edit func([]*Rule) []*Rule) {
 	}
 }
 
-// Sever cuts the callers off for good, as their death would: what they have already sent still arrives, and then a close.
+// Sever cuts the callers off for good, as their death would: what the gates have already read still arrives, and then a close.
 func (l *Link) Sever() {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -249,3 +249,26 @@ func TestALinkKeepsConnectionsFromAServerThatIsNotReady(t *testing.T) {
 	ready.Store(true)
 	r.connect() // it would meet the early one first, had that been passed on
 }
+
+func TestACloseIsNoProofOfARule(t *testing.T) {
+	r := newRig(t)
+	caller, server := r.connect()
+	rule := &faults.Rule{Delay: time.Millisecond}
+	r.Add(faults.Both, rule)
+	must(t, caller.Close())
+	if _, err := io.ReadAll(server); err != nil || rule.Hits() != 0 {
+		t.Errorf("%d hits, %v", rule.Hits(), err)
+	}
+}
+
+func TestALinkRefusesABadConfig(t *testing.T) {
+	upstream := func() string { return "" }
+	for name, c := range map[string]faults.LinkConfig{
+		"no upstream": {}, "a host's name": {Upstream: upstream, Host: "localhost"}, "no protocol": {Upstream: upstream, Tap: func(*faults.Message) {}},
+	} {
+		if l, err := faults.NewLink(c); err == nil {
+			l.Close()
+			t.Errorf("%s was accepted", name)
+		}
+	}
+}

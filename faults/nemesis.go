@@ -114,7 +114,7 @@ func (n *Nemesis) fire(e *entry, cause Event) {
 func (n *Nemesis) scheduleHealing(e *entry) {
 	if e.Until != nil {
 		// Healing goes first, so that one event can end one fault and begin the next.
-		n.board.First(*e.Until, func(Event) { n.heal(e) })
+		n.board.first(*e.Until, func(Event) { n.heal(e) })
 	}
 	if lasts := cmp.Or(e.lasts, e.For); lasts > 0 {
 		n.after(lasts, func() { n.heal(e) })

@@ -32,6 +32,9 @@ type parcel struct {
 	due time.Time
 }
 
+// proves says that keeping it back shows a rule at work. Every client leaves at the end of a run, so its leaving does not.
+func (p parcel) proves() bool { return p.chunk != nil && !p.Goodbye() }
+
 func size(chunk *stream.StreamChunk) int {
 	if chunk == nil {
 		return 0
@@ -51,7 +54,7 @@ func (p *pipe) run() {
 		timer.Stop()
 		if wait := time.Until(head.due); wait > 0 {
 			timer.Reset(wait)
-		} else if !s.holds(p.conn) {
+		} else if !s.holds(p.conn, head.proves()) {
 			p.queue, p.size = p.queue[1:], p.size-size(head.chunk)
 			p.pass(head.chunk, head.Message)
 			continue
@@ -105,7 +108,9 @@ func (p *pipe) send(chunk *stream.StreamChunk, m wire.Message) {
 	if s := p.state.Load(); len(s.rules)+len(p.queue) == 0 {
 		p.pass(chunk, m)
 	} else {
-		p.queue, p.size = append(p.queue, parcel{chunk, m, s.due(p.conn, size(chunk))}), p.size+size(chunk)
+		next := parcel{chunk: chunk, Message: m}
+		next.due = s.due(p.conn, size(chunk), next.proves())
+		p.queue, p.size = append(p.queue, next), p.size+size(chunk)
 	}
 }
 

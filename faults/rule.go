@@ -35,8 +35,14 @@ type Rule struct {
 	retired atomic.Bool
 }
 
-// Hits counts the times that the rule kept something back.
+// Hits counts the times that the rule kept something back, other than a close or a goodbye.
 func (r *Rule) Hits() int64 { return r.hits.Load() }
+
+func (r *Rule) hit(counts bool) {
+	if counts {
+		r.hits.Add(1)
+	}
+}
 
 func (r *Rule) covers(server, caller string) bool {
 	return (r.Server == "" || r.Server == server) && (r.Caller == "" || caller == "" || r.Caller == caller)
@@ -48,10 +54,6 @@ func (r *Rule) applies(c *connection) bool {
 
 // postpone returns when size bytes that were due at a time are due under this rule.
 func (r *Rule) postpone(due time.Time, size int) time.Time {
-	if r.Delay == 0 && r.Rate == 0 {
-		return due
-	}
-	r.hits.Add(1)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.Rate > 0 {

@@ -129,15 +129,15 @@ func (b *Board) On(t Trigger, action func(Event)) <-chan struct{} {
 	return w.done
 }
 
-// First is like On, but action runs ahead of those given so far.
-func (b *Board) First(t Trigger, action func(Event)) {
+// first is like On, but action runs ahead of those given so far.
+func (b *Board) first(t Trigger, action func(Event)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.watches = slices.Insert(b.watches, 0, &watch{trigger: t, action: action, done: make(chan struct{})})
 }
 
 // Announce runs the actions that e triggers, in the order they were given, and only then wakes those who wait for it.
-// So a fault is in place before anyone takes another step.
+// So a fault is in place before the announcer, or anyone who waits for e, goes on.
 func (b *Board) Announce(e Event) {
 	var due []*watch
 	b.mu.Lock()

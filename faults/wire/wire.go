@@ -36,6 +36,9 @@ type Message struct {
 	waits bool
 }
 
+// Goodbye reports whether the message, or its reply, only ends a connection.
+func (m Message) Goodbye() bool { return m.Class == Setup && (m.Name == "close" || m.Name == "quit") }
+
 // other names a request that a protocol does not list, such as a module's or a newer server's. A trigger can still aim at it.
 const other = "other"
 
