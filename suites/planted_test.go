@@ -161,6 +161,12 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"a false refusal on a slow link", "setnx-retried", []string{"faults=[{do: delay, on: clients, by: 500ms}, {when: {client: 0, reply: set}, do: drop}]"}, "violated false-refusal", "An unknown outcome was taken for a refusal"},
 		{"a frozen etcd follower", "etcd-leader-loss", []string{"workload.rounds=2", "faults={when: {after: acquire, nth: 2}, do: pause, on: follower}"}, "safe", "is frozen"},
 		{"Redlock on three nodes, one refusing", "redlock-minority-down", []string{"nodes=3", "faults={do: error, on: minority, with: oom}"}, "safe", "redis-2 answers a write with OOM"},
+		{"Redlock keeps a hold when its holder asks again", "redlock-minority-down", []string{calm,
+			"workload={clients: 2, steps: [acquire, release], steps_of: {0: [acquire, {do: acquire, for: 0s, else: go-on}, {do: call, for: 10s}, release, release]}}"}, "safe", ""},
+		{"etcd keeps a hold when a wait for another ends", "etcd-lease-fenced", []string{calm, "workload={clients: 3, start: together, steps_of: {" +
+			"0: [{do: acquire, key: a}, {do: wait, until: {client: 1, after: acquire}}, {do: acquire, key: b, for: 1s, else: go-on}, {do: call, for: 5s}, release, release]," +
+			"1: [{do: acquire, key: b}, {do: wait, until: {client: 0, after: call}}, release]," +
+			"2: [{do: wait, until: {client: 0, after: acquire}}, {do: acquire, key: a}, release]}}", "workload.fencing=false"}, "safe", ""},
 		{"a holder that is told in time", "zk-session-expiry", []string{"lock.kind=zk-protected", "workload.fencing=true"}, "violated overlap", ""},
 
 		{"a release held until the next holder is in", "lease-expiry", []string{"lock.kind=bare-del", "lock.timeout=5m",
@@ -210,6 +216,7 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 
 		{"a trigger that never fires", "lease-renewed", []string{"faults.0.when.nth=2"}, "inconclusive", "never fired"},
 		{"a fault that meets no traffic", "lease-renewed", []string{"faults.0.when={client: 1, after: write}"}, "inconclusive", "no traffic met it"},
+		{"a fault that meets only a goodbye", "zk-holder-crash", []string{"lock.lease=10m", "workload.downstream=1m", "faults={when: {client: 0, after: release}, do: delay, on: client-0, by: 5s}"}, "inconclusive", "no traffic met it"},
 		{"a reset of nothing", "lease-renewed", []string{fault("do: reset, on: downstream")}, "inconclusive", "no connection was open"},
 		{"a single client", "lease-renewed", []string{"workload.clients=1"}, "inconclusive", "only one client"},
 		{"a server that stays dead", "lease-renewed", []string{fault("do: kill, on: server")}, "inconclusive", "client 1 was still waiting for the lock"},

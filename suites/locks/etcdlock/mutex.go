@@ -18,6 +18,9 @@ import (
 	"github.com/chaoslock/chaoslock/harness/lock"
 )
 
+// deletedKey is the Key of a Mutex that has certainly left the queue.
+const deletedKey = "\x00"
+
 type mutex struct {
 	lock.Config
 	client *clientv3.Client
@@ -81,6 +84,9 @@ func (l *mutex) moveOn() {
 
 // abandon ends the session after an unknown outcome, since a key left under a live lease would block everyone.
 func (l *mutex) abandon(ctx context.Context, err error) error {
+	if l.session == nil {
+		return err
+	}
 	l.session.Orphan()
 	for end := time.Now().Add(l.Lease / 2); time.Now().Before(end) && ctx.Err() == nil; { // or else it runs out
 		l.moveOn()
@@ -116,6 +122,8 @@ func (l *mutex) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error)
 	switch {
 	case errors.Is(err, concurrency.ErrLocked):
 		return lock.Grant{}, fmt.Errorf("%w: %w", lock.ErrRefused, err)
+	case err != nil && m.Key() == deletedKey: // the session may have other holds
+		return lock.Grant{}, err
 	case err != nil:
 		return lock.Grant{}, l.abandon(ctx, err)
 	}

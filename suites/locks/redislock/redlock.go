@@ -13,12 +13,13 @@ import (
 type redlock struct {
 	nodes []*setNX
 	lease time.Duration
+	held  map[string]bool
 }
 
 // OpenRedlock opens Redlock: the plain lock on each of several independent nodes, held while a majority has it.
 // It reports what is left of the lease after the time that it took and an allowance for drift.
 func OpenRedlock(ctx context.Context, c lock.Config) (lock.Lock, error) {
-	l := &redlock{lease: c.Lease}
+	l := &redlock{lease: c.Lease, held: map[string]bool{}}
 	c.Timeout = min(c.Timeout, c.Lease/5) // a silent node must cost little of the lease
 	for _, endpoint := range c.Endpoints {
 		c.Endpoints = []string{endpoint}
@@ -66,8 +67,8 @@ func (l *redlock) vouch(f func(*setNX) error) (lock.Grant, error) {
 
 func (l *redlock) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error) {
 	grant, err := l.vouch(func(node *setNX) error { return node.set(ctx, node.client, r.Key) })
-	if err == nil {
-		return grant, nil
+	if l.held[r.Key] = l.held[r.Key] || err == nil; l.held[r.Key] { // tidying up after a failure would release the earlier hold
+		return grant, err
 	}
 	// It is a refusal once most nodes certainly do not have it.
 	if agreed, refused := l.ask(func(node *setNX) error { return node.Release(ctx, r.Key) }); l.majority(agreed + refused) {
@@ -84,6 +85,7 @@ func (l *redlock) Extend(ctx context.Context, key string) (lock.Grant, error) {
 }
 
 func (l *redlock) Release(ctx context.Context, key string) error {
+	delete(l.held, key)
 	// A refusal by most is the only proof that it was gone. If most answer at all, it is gone now.
 	switch agreed, refused := l.ask(func(node *setNX) error { return node.Release(ctx, key) }); {
 	case l.majority(refused):
