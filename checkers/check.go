@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// enoughViolations stops the checking of further keys. A run may have to show that a kind never appears, so it only lists no more of those that have.
+	// enoughViolations stops the checking of further keys. A run has all its keys checked, and past it only new kinds are listed.
 	enoughViolations = 100
 	maxLease         = 10 * 365 * 24 * time.Hour
 )
@@ -78,14 +78,16 @@ type scope struct {
 
 // Check runs every check that the history has the facts for, on each key apart and in parallel.
 // The model is the header's, or else the one that the operations suggest. If ctx ends first, the verdict is never Safe.
-func Check(ctx context.Context, h *history.History) Report { return run(ctx, h, checks, crossChecks) }
+func Check(ctx context.Context, h *history.History) Report { return run(ctx, h, false) }
 
 // CheckPlain checks linearizability alone, by Porcupine with no fast path. It is a second opinion, for short histories.
-func CheckPlain(ctx context.Context, h *history.History) Report {
-	return run(ctx, h, []check{{NotLinearizable, byDefinition}}, nil)
-}
+func CheckPlain(ctx context.Context, h *history.History) Report { return run(ctx, h, true) }
 
-func run(ctx context.Context, h *history.History, checks, crossChecks []check) Report {
+func run(ctx context.Context, h *history.History, plain bool) Report {
+	checks, crossChecks := checks, crossChecks
+	if plain {
+		checks, crossChecks = []check{{NotLinearizable, byDefinition}}, nil
+	}
 	h = settle(h)
 	report := Report{Violations: []Violation{}, Operations: len(h.Ops), Keys: len(h.Keys), Warnings: slices.Clone(h.Warnings)}
 	m, err := chooseModel(h)
@@ -105,7 +107,7 @@ func run(ctx context.Context, h *history.History, checks, crossChecks []check) R
 		report.Warnings = append(report.Warnings, fmt.Sprintf("after %d violations, %d more keys were not checked", len(report.Violations), unchecked))
 	}
 	report.Violations = append(report.Violations, (&subject{scope: all, ops: h.Ops}).violations(crossChecks)...)
-	if report.Reasons = all.doubts(); all.stopped.Load() {
+	if report.Reasons = all.doubts(plain); all.stopped.Load() {
 		report.Reasons = append(report.Reasons, fmt.Sprintf("checking stopped early: %v", context.Cause(ctx)))
 	}
 	switch {

@@ -74,9 +74,15 @@ func (s *subject) strandedWaiters() map[int32]*stranded {
 	for key := range keys {
 		sub := s.subject(s.Keys[key], byKey[key])
 		var unreleased []*hold
+		// inUse is until when it was held by one that does not wait.
+		var inUse int64 = history.None
 		for i := range sub.holds {
 			// A waiter that holds nothing is in no cycle, so few holds are left to compare with each.
-			if h := &sub.holds[i]; h.granted() && h.last == s.lastOp[h.process()] && last[h.process()] != nil {
+			switch h := &sub.holds[i]; {
+			case !h.granted():
+			case last[h.process()] == nil:
+				inUse = max(inUse, h.end)
+			case h.last == s.lastOp[h.process()]:
 				unreleased = append(unreleased, h)
 			}
 		}
@@ -93,7 +99,9 @@ func (s *subject) strandedWaiters() map[int32]*stranded {
 				continue
 			}
 			behind := slices.DeleteFunc(slices.Clone(unreleased), func(h *hold) bool {
-				return isShared(h.acquire) && isShared(end) || !s.Header.Renews && h.expires < until
+				// A holder that is at work will free a permit, or leave this waiter the only reader.
+				couldYield := inUse > until-bound && (s.policy.permits > 1 || isShared(h.acquire) && h.process() == end.Process)
+				return couldYield || isShared(h.acquire) && isShared(end) || !s.Header.Renews && h.expires < until
 			})
 			// Its own hold is the cause only if no other can be.
 			if others := slices.DeleteFunc(slices.Clone(behind), func(h *hold) bool { return h.process() == end.Process }); len(others) > 0 {

@@ -7,20 +7,22 @@ import (
 	"github.com/chaoslock/chaoslock/checkers/history"
 )
 
-// doubts lists the reasons why finding no violation would prove nothing.
-func (s *scope) doubts() []string {
+// doubts lists the reasons why finding no violation would prove nothing. A plain check looks at the model alone, and not at the guarded data.
+func (s *scope) doubts(plain bool) []string {
 	reasons := append(s.Notes(history.Doubt), s.doubtfulSales()...)
 	succeeded := func(test func(history.Op) bool) bool {
 		return slices.ContainsFunc(s.Ops, func(op history.Op) bool { return op.Outcome == history.OK && test(op) })
 	}
-	switch {
-	case len(s.Ops) == 0:
+	if len(s.Ops) == 0 {
 		return append(reasons, "the history has no operations")
-	case s.Header.Run:
-		return append(reasons, s.doubtsOfARun()...)
+	} else if s.Header.Run {
+		reasons = append(reasons, s.doubtsOfARun()...)
+	}
+	switch {
+	case s.Header.Run && !plain:
 	case !succeeded(func(history.Op) bool { return true }):
 		return append(reasons, "no operation succeeded")
-	case (s.Header.Stock != nil || s.Header.Once) && succeeded(func(op history.Op) bool { return op.F == history.Write || op.F == history.Work }):
+	case !plain && (s.Header.Stock != nil || s.Header.Once) && succeeded(func(op history.Op) bool { return op.F == history.Write || op.F == history.Work }):
 	case !succeeded(func(op history.Op) bool { return slices.Contains(s.model.needs, op.F) }):
 		return append(reasons, fmt.Sprintf("no operation succeeded of those that the %s model speaks of, %v", s.model.name, s.model.needs))
 	case s.model.fenced && !succeeded(func(op history.Op) bool { return op.F == history.Acquire && op.Token != history.None }):
@@ -49,7 +51,7 @@ func (s *scope) doubtsOfARun() []string {
 		case history.Begin:
 			triedData = true
 		case history.Read, history.Check, history.Write, history.Work, history.Record:
-			if s.Processes[op.Process] == "auditor" {
+			if s.Processes[op.Process] == history.AuditorName {
 				continue
 			}
 			if triedData = true; known {

@@ -92,7 +92,7 @@ func (s *subject) bind() {
 			}
 			s.holdOf[i] = s.bindAcquire(p, op)
 		case p == nil:
-		case op.F == history.Lost:
+		case op.F == history.Lost: // one that comes during an acquire may be for that hold or the last, and the lock gets the benefit
 			for _, at := range p.believed {
 				s.holds[at].promised = min(s.holds[at].promised, op.Call)
 			}

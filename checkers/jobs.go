@@ -40,6 +40,11 @@ func misses(s *subject) iter.Seq[finding] {
 	if times, ok := last.Value.Int(); last.F != history.Read || last.Outcome != history.OK || !ok || times != 0 || s.doubted() {
 		return none
 	}
+	if slices.ContainsFunc(s.ops, func(op history.Op) bool {
+		return op.F == history.Work && op.Outcome == history.OK && op.Return >= last.Call
+	}) {
+		return none // it was counted too soon
+	}
 	return one(func() (string, []Event) {
 		witness := []Event{s.returned(last)}
 		for i := 0; i < len(s.ops) && len(witness) <= maxBlockers; i++ {

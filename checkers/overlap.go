@@ -62,7 +62,7 @@ func (c clash) holders() string {
 	for _, h := range c.blockers {
 		names = append(names, c.who(h.acquire))
 	}
-	return list(slices.Compact(names), "and")
+	return list(slices.Compact(names))
 }
 
 // witness is the late hold's events, with those of each blocker.

@@ -19,6 +19,8 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		taken = map[int32]bool{}
 		// busy is the latest return of any acquire or release so far. A try that overlaps another proves nothing: both may back off.
 		busy int64 = history.None
+		// inLine has those that a fair lock has refused, and may since be keeping it for.
+		inLine = map[int32]bool{}
 		// suspect is a refusal that nothing explains, and proof a second one after it.
 		suspect, proof *history.Op
 	)
@@ -37,6 +39,13 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		if busy = max(busy, op.Return); op.F == history.Release && op.Return != history.Never {
 			busy = max(busy, op.Return+int64(s.Header.MinHold))
 		}
+		if op.F == history.Acquire {
+			delete(inLine, op.Process)
+		}
+		othersInLine := len(inLine) > 0
+		if s.Header.Fair && op.F == history.Acquire && op.Outcome == history.Fail {
+			inLine[op.Process] = true
+		}
 		switch at := s.holdOf[i]; {
 		case op.F == history.Acquire && op.Outcome == history.Info: // it may take the lock at any time from now on
 			return none
@@ -51,7 +60,9 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 			}
 		case len(taken) > 0 || !alone:
 		case suspect == nil || op.Call > suspect.Call+int64(s.Header.Lease):
-			suspect = op
+			if suspect = op; othersInLine {
+				suspect = nil
+			}
 		case s.faults.clear(s.Processes[op.Process], span{op.Call, op.Return}):
 			proof = op
 		}

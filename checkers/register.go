@@ -1,8 +1,10 @@
 package checkers
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/anishathalye/porcupine"
 
@@ -39,6 +41,10 @@ func decideRegister(s *subject) iter.Seq[finding] {
 		if isRegisterOp(&s.ops[i]) {
 			ops = append(ops, &s.ops[i])
 		}
+	}
+	// The searches go by the order of calls, and settle has moved a snapshot's read back.
+	if byCall := func(a, b *history.Op) int { return cmp.Compare(a.Call, b.Call) }; !slices.IsSortedFunc(ops, byCall) {
+		slices.SortStableFunc(ops, byCall)
 	}
 	if versions, unique := findVersions(ops); unique {
 		return one(s.decideVersions(versions, ops))

@@ -22,11 +22,13 @@ func settle(h *history.History) *history.History {
 		switch {
 		case op.F == history.Begin && op.Outcome == history.OK:
 			tx.end(history.Info, nil) // MySQL would commit it, and another database would not
-			transactions[op.Process] = &transaction{begun: op.Call}
+			transactions[op.Process] = &transaction{begun: op.Call, written: map[int32]bool{}}
+		case op.F == history.Read && tx != nil && tx.written[op.Key]: // it sees what nobody else can yet
+			op.F = history.Other
 		case op.F == history.Read && tx != nil: // it may see a snapshot from then
 			op.Call = tx.begun
 		case op.F == history.Write && tx != nil && op.Outcome != history.Fail:
-			tx.writes = append(tx.writes, op)
+			tx.writes, tx.written[op.Key] = append(tx.writes, op), true
 		case op.F == history.Commit:
 			tx.end(op.Outcome, op)
 			delete(transactions, op.Process)
@@ -40,7 +42,14 @@ func settle(h *history.History) *history.History {
 			if op.Mode == history.Optimistic {
 				op.F = history.Other
 			}
-		case op.F == history.Release && len(holds[at]) > 0 && op.Mode != history.Exclusive:
+		case op.F == history.Release && op.Mode == history.Exclusive:
+			for i, grant := range slices.Backward(holds[at]) {
+				if grant.Mode != history.Shared && grant.Mode != history.Optimistic {
+					holds[at] = slices.Delete(holds[at], i, i+1)
+					break
+				}
+			}
+		case op.F == history.Release && len(holds[at]) > 0:
 			grant := holds[at][len(holds[at])-1]
 			if holds[at] = holds[at][:len(holds[at])-1]; grant.Mode == history.Optimistic && op.Outcome == history.OK {
 				grant.F, grant.Mode, op.Mode = history.Acquire, history.Shared, history.Shared
@@ -60,8 +69,9 @@ func settle(h *history.History) *history.History {
 }
 
 type transaction struct {
-	begun  int64
-	writes []*history.Op
+	begun   int64
+	writes  []*history.Op
+	written map[int32]bool
 }
 
 // end gives the writes their outcome, and the return of the operation that decided it, if any. It may be called on nil.

@@ -130,7 +130,7 @@ func (e excerpt) describeState(state any) string {
 			holders = append(holders, e.who(e.holds[at].acquire))
 		}
 		if len(holders) > 0 {
-			return "held by " + list(holders, "and")
+			return "held by " + list(holders)
 		}
 	case history.Func:
 		if state == held {

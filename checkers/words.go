@@ -129,7 +129,7 @@ func (s *scope) ending(h *hold) Event {
 func (s *scope) whole(op *history.Op) []Event { return []Event{s.called(op), s.returned(op)} }
 
 // list joins names as a sentence does, and cuts a long list short.
-func list(names []string, and string) string {
+func list(names []string) string {
 	const most = 5
 	if len(names) > most {
 		names = append(names[:most-1:most-1], fmt.Sprintf("%d more", len(names)-most+1))
@@ -137,7 +137,7 @@ func list(names []string, and string) string {
 	if len(names) < 2 {
 		return strings.Join(names, "")
 	}
-	return strings.Join(names[:len(names)-1], ", ") + " " + and + " " + names[len(names)-1]
+	return strings.Join(names[:len(names)-1], ", ") + " and " + names[len(names)-1]
 }
 
 // InOrder sorts events, and drops those that are named twice.

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/checkers/history"
 )
 
 func TestWorkloadViolations(t *testing.T) {
@@ -61,6 +62,19 @@ func TestWorkloadViolations(t *testing.T) {
 			0 commit 4-5 info
 			1 write 6-7 ok "value":1`},
 
+		{"a snapshot of a register", `"model":"register"`, "", "", `
+			1 write 0-5 ok "value":1
+			0 begin 10-11 ok
+			1 write 20-25 ok "value":2
+			1 write 30-35 ok "value":2
+			0 read 40-45 ok "value":1`},
+		{"a transaction sees its own write, which is then undone", `"model":"register"`, "", "", `
+			1 write 0-1 ok "value":1
+			0 begin 2-3 ok
+			0 write 4-5 ok "value":2
+			0 read 6-7 ok "value":2
+			0 rollback 8-9 ok`},
+
 		{"a job done once", once, "", "", `
 			0 acquire 0-1 ok
 			0 work 2-3 ok
@@ -75,6 +89,12 @@ func TestWorkloadViolations(t *testing.T) {
 		{"a job that nobody did", once, "missed", "", `
 			0 acquire 0-1 ok
 			auditor read 9-10 ok "value":0`},
+		{"a count taken while the work went on", once, "", "", `
+			0 work 10-30 ok
+			1 read 20-25 ok "value":0`},
+		{"a void in capitals", once, "inconclusive", "", `
+			0 work 2-3 ok
+			nemesis VOID 5 "value":"the host stalled"`},
 		{"a run cut short has missed nothing", once, "inconclusive", "", `
 			0 acquire 0-1 ok
 			nemesis doubt 5 "value":"client 0 was still in its call"
@@ -98,6 +118,26 @@ func TestWorkloadViolations(t *testing.T) {
 			1 release 4-5 ok
 			0 release 6-7 ok`},
 
+		{"or across one that came before its own write", rw, "overlap broken-promise not-linearizable", "", `
+			0 acquire 0-1 ok "mode":"optimistic"
+			1 acquire 2-3 ok
+			1 release 4-5 ok
+			0 acquire 6-7 ok
+			0 release 8-9 ok "mode":"exclusive"
+			0 release 10-11 ok`},
+
+		{"a fair lock keeps a free lock for the first in line", lease + `,"fair":true`, "", "", `
+			0 acquire 0-1 ok
+			1 acquire 2-3 fail
+			0 release 4-5 ok
+			2 acquire 6-7 fail
+			2 acquire 8-9 fail`},
+		{"and has no excuse when nobody is", lease + `,"fair":true`, "false-refusal", "", `
+			0 acquire 0-1 ok
+			0 release 4-5 ok
+			2 acquire 6-7 fail
+			1 acquire 8-9 fail`},
+
 		{"two that wait for each other", renews, "deadlock", `client 0 waits for "b", which client 1 holds; client 1 waits for "a", which client 0 holds`,
 			crossWait + `1 acquire 2-3000 info "key":"a"`},
 		{"one that never returns, and is still alive", renews, "deadlock", "", crossWait + `1 acquire 2- info "key":"a"
@@ -113,6 +153,16 @@ func TestWorkloadViolations(t *testing.T) {
 			0 acquire 0-1 ok
 			1 acquire 1-3000 info
 			0 acquire 2-3000 info`},
+		{"a reader that wants to write, behind one at work", rw, "", "", `
+			0 acquire 0-1 ok "mode":"shared"
+			1 acquire 0-1 ok "mode":"shared"
+			0 acquire 2-3000 info
+			1 release 2900-2901 ok`},
+		{"a second permit, while the other is in use", renews + `,"model":"semaphore","permits":2`, "", "", `
+			0 acquire 0-1 ok
+			1 acquire 0-1 ok
+			0 acquire 2-3000 info
+			1 alive 3000`},
 		{"two readers that both want to write", rw, "deadlock", "client 1 holds", `
 			0 acquire 0-1 ok "mode":"shared"
 			1 acquire 0-1 ok "mode":"shared"
@@ -154,5 +204,30 @@ func TestARunIsCheckedPastItsHundredthViolation(t *testing.T) {
 	r := checkers.Check(t.Context(), script(t, aRun+`,"once":true`, lines.String()+`auditor read 9-10 ok "key":"last","value":0`))
 	if !r.Has(checkers.Missed) || len(r.Violations) != 101 {
 		t.Errorf("got %d violations, missed among them: %v", len(r.Violations), r.Has(checkers.Missed))
+	}
+}
+
+func TestThePlainCheckIsNotSafeWithNothingToCheck(t *testing.T) {
+	for _, header := range []string{stock, stock + "," + aRun} {
+		r := checkers.CheckPlain(t.Context(), script(t, header, `
+			0 write 0-1 ok "value":1
+			1 write 2-3 ok "value":1
+			nemesis end 9`))
+		if r.Verdict != checkers.Inconclusive {
+			t.Errorf("%s: got %+v", header, r)
+		}
+	}
+}
+
+func TestASetIsTheSameInAnyOrderAndIsNoMap(t *testing.T) {
+	for read, want := range map[string]checkers.Verdict{"#{2 1}": checkers.Safe, "{1 2}": checkers.Violated} {
+		h, err := history.Parse(t.Context(), strings.NewReader(`{:process 0 :type :invoke :f :write :value #{1 2}} {:process 0 :type :ok :f :write :value #{1 2}}
+			{:process 0 :type :invoke :f :read} {:process 0 :type :ok :f :read :value `+read+`}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if r := checkers.Check(t.Context(), h); r.Verdict != want {
+			t.Errorf("%s: got %+v", read, r)
+		}
 	}
 }

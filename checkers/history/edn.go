@@ -70,6 +70,9 @@ func (e *edn) form(depth int) (edn, error) {
 		if err == nil {
 			err = e.close(closerOf(c))
 		}
+	case bytes.HasPrefix(start, setOpener):
+		*e = start[1:]
+		_, err = e.form(depth)
 	case bytes.HasPrefix(start, []byte("#_")):
 		*e = start[2:]
 		_, err = e.form(depth + 1)
@@ -88,6 +91,8 @@ func (e *edn) form(depth int) (edn, error) {
 	}
 	return start[:len(start)-len(*e)], err
 }
+
+var setOpener = []byte("#{")
 
 func (e *edn) skipString() error {
 	for i := 1; i < len(*e); i++ {

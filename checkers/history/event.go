@@ -118,6 +118,12 @@ type Event struct {
 	Error      string
 }
 
+// The names under which a history has Auditor and Arrivals.
+const (
+	AuditorName  = "auditor"
+	ArrivalsName = "arrivals"
+)
+
 // The notes that a harness adds to a history, as the F of a Nemesis event.
 const (
 	Effect = "effect" // proof that a fault took effect

@@ -107,14 +107,17 @@ func (b *builder) ednValue(form edn) Value {
 	return b.opaque(form.canonical())
 }
 
-// canonical writes equal collections alike, whatever their spacing, and a map whatever its order.
+// canonical writes equal collections alike, whatever their spacing, and a map or a set whatever its order.
 func (e edn) canonical() []byte {
-	if closerOf(e[0]) == 0 {
+	isSet := bytes.HasPrefix(e, setOpener)
+	if isSet {
+		e = e[1:]
+	} else if closerOf(e[0]) == 0 {
 		return e
 	}
 	var parts [][]byte
 	for i, item := range e.items(nil) {
-		if e[0] == '{' && i%2 == 1 {
+		if e[0] == '{' && !isSet && i%2 == 1 {
 			parts[i/2] = slices.Concat(parts[i/2], []byte(" "), item.canonical())
 		} else {
 			parts = append(parts, item.canonical())
@@ -122,6 +125,9 @@ func (e edn) canonical() []byte {
 	}
 	if e[0] == '{' {
 		slices.SortFunc(parts, bytes.Compare)
+		if isSet {
+			return fmt.Appendf(nil, "#{%s}", bytes.Join(parts, []byte(" ")))
+		}
 		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(", ")))
 	}
 	return fmt.Appendf(nil, "[%s]", bytes.Join(parts, []byte(" ")))

@@ -164,6 +164,9 @@ func (j *jsonReader) setHeader(text []byte) error {
 	return nil
 }
 
+// fixedEvents are the nemesis's words that mean the same in any letter case. Any other is the name of a fault.
+var fixedEvents = []string{Effect, Doubt, Void, End, Heal, Clear}
+
 // addNemesis is strict, since a fault that is misread excuses too much or too little.
 func (j *jsonReader) addNemesis(r *record) (err error) {
 	for _, field := range []int{fieldDegraded, fieldLasts, fieldLosesData} {
@@ -181,6 +184,9 @@ func (j *jsonReader) addNemesis(r *record) (err error) {
 		return err
 	}
 	n := Nemesis{Time: r.time, Line: int(r.line), F: string(r.f), Value: string(j.name(fieldValue))}
+	if i := find(fixedEvents, r.f); i >= 0 {
+		n.F = fixedEvents[i]
+	}
 	n.State = State{j.names(fieldTouched), j.names(fieldCutOff), j.names(fieldPaused), j.fields[fieldDegraded].GetBool(), true}
 	for _, names := range [][]string{n.Touched, n.CutOff, n.Paused} {
 		slices.Sort(names)

@@ -78,9 +78,9 @@ func Create(path string, header Header) (*Recorder, error) {
 
 // Record adds a client's event.
 func (r *Recorder) Record(e Event) {
-	l := line{Process: "auditor", Type: e.Type.String(), F: e.F.String(), Key: e.Key, Mode: e.Mode.String(), Token: e.Token, Error: e.Error}
+	l := line{Process: AuditorName, Type: e.Type.String(), F: e.F.String(), Key: e.Key, Mode: e.Mode.String(), Token: e.Token, Error: e.Error}
 	if e.Process == Arrivals {
-		l.Process = "arrivals"
+		l.Process = ArrivalsName
 	} else if e.Process != Auditor {
 		l.Process = processName(strconv.Itoa(e.Process))
 	}

@@ -60,7 +60,7 @@ func (e *evidence) draw(window checkers.Span, ops []*history.Op, faults []histor
 	together := func(a, b *history.Op) bool { return a.Process == b.Process && (!byLock || a.Key == b.Key) }
 	var owners []*history.Op
 	for _, op := range ops {
-		if name := e.Processes[op.Process]; name != "auditor" && name != "arrivals" && len(owners) < maxLanes &&
+		if name := e.Processes[op.Process]; name != history.AuditorName && name != history.ArrivalsName && len(owners) < maxLanes &&
 			!slices.ContainsFunc(owners, func(owner *history.Op) bool { return together(owner, op) }) {
 			owners = append(owners, op)
 		}
