@@ -66,8 +66,10 @@ func (f *checkFlags) validate(args []string) error {
 		return errors.New("name one history, or - for standard input")
 	case f.model != "" && !slices.Contains(checkers.Models(), f.model):
 		return suggest.Unknown("model", f.model, checkers.Models())
-	case f.timeout <= 0 || f.memory <= 0 || f.memory > 1<<30:
+	case f.timeout <= 0 || f.memory <= 0:
 		return errors.New("--timeout and --memory must be above 0")
+	case f.memory > 1<<30:
+		return fmt.Errorf("--memory is %d, which is more than any machine has; it counts MiB", f.memory)
 	case f.lease < 0 || f.permits < 0:
 		return errors.New("--lease and --permits must not be negative")
 	case f.skew < 0 || f.skew > maxSkew:

@@ -178,6 +178,18 @@ func TestAHistoryThatCannotGrowKeepsWholeLines(t *testing.T) {
 	}
 }
 
+func TestNohupOutlastsAHangUp(t *testing.T) {
+	program, err := exec.LookPath("chaoslock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	standIn(t, "chaoslock", `exec nohup "`+program+`" "$@"`)
+	m := machine{t, cluster.Process, t.TempDir()}
+	run := m.holding("local-mutex-one-instance", "--time-scale", "1", "--set", "workload.downstream=500ms")
+	m.signal(run, syscall.SIGHUP)
+	m.wantStatus(run, 0)
+}
+
 func TestFourRunsShareAFolder(t *testing.T) {
 	testpool.New(t, cluster.Process, "redis")
 	m, out := machine{t, cluster.Process, t.TempDir()}, t.TempDir()

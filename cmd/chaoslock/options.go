@@ -24,15 +24,14 @@ type trialFlags struct {
 func (f *trialFlags) add(cmd *cobra.Command, printed string) {
 	f.serverFlags.add(cmd)
 	addOut(cmd, &f.options.Out)
-	cmd.Flags().IntVar(&f.options.Parallel, "parallel", 0, "run `N` trials at once (default: 16 for each core)")
+	cmd.Flags().IntVar(&f.options.Parallel, "parallel", 0, "run `N` trials at once (default: 16 for each core, up to 64)")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print "+printed)
-	checkOut := cmd.PreRunE
-	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+	require(cmd, func() error {
 		if cmd.Flags().Changed("parallel") && f.options.Parallel < 1 {
 			return fmt.Errorf("--parallel is %d, and must be at least 1", f.options.Parallel)
 		}
-		return checkOut(cmd, args)
-	}
+		return nil
+	})
 }
 
 // lockFlags choose the lock that verify or explore is for.

@@ -40,10 +40,21 @@ func (f *serverFlags) withPool(cmd *cobra.Command, use func(*cluster.Pool) error
 
 func addOut(cmd *cobra.Command, out *string) {
 	cmd.Flags().StringVar(out, "out", "chaoslock-runs", "save each run in a folder under `DIR`")
-	cmd.PreRunE = func(*cobra.Command, []string) error {
+	require(cmd, func() error {
 		if *out == "" {
 			return errors.New("--out is empty; name a folder")
 		}
 		return nil
+	})
+}
+
+// require puts a check ahead of the command's RunE. Its error then reaches --junit, as that of a PreRunE would not.
+func require(cmd *cobra.Command, check func() error) {
+	run := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := check(); err != nil {
+			return err
+		}
+		return run(cmd, args)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -50,15 +51,15 @@ type whatIfTrial struct {
 type compareFields struct {
 	Side    string            `json:"side"`
 	Changes []string          `json:"changes"`
-	Outcome result.FixOutcome `json:"outcome"`
+	Outcome whatif.FixOutcome `json:"outcome"`
 	Summary string            `json:"summary"`
 }
 
 type sweepFields struct {
 	Path    string        `json:"path"`
 	Value   string        `json:"value"`
-	Shape   result.Shape  `json:"shape"`
-	Turns   []result.Turn `json:"turns"`
+	Shape   whatif.Shape  `json:"shape"`
+	Turns   []whatif.Turn `json:"turns"`
 	Unmet   []string      `json:"unmet,omitempty"`
 	Summary string        `json:"summary"`
 }
@@ -89,11 +90,11 @@ func (f *runFlags) runSweep(cmd *cobra.Command, runner *harness.Runner, base sce
 	if err != nil {
 		return fmt.Errorf("--sweep %s: %w", f.sweep[0], err)
 	}
-	s, err := whatif.Sweep(cmd.Context(), f.whatIf(cmd, runner), base, values)
-	if err != nil {
-		return failed(err)
+	s, stopped := whatif.Sweep(cmd.Context(), f.whatIf(cmd, runner), base, values)
+	if stopped != nil && len(s.Trials()) == 0 {
+		return failed(stopped)
 	} else if !f.json {
-		return conclude(s.Status(), report.Sweep(cmd.OutOrStdout(), s))
+		return conclude(s.Status(), cmp.Or(stopped, report.Sweep(cmd.OutOrStdout(), s)))
 	}
 	fields := sweepFields{Path: s.Path, Shape: s.Shape(), Turns: s.Turns(), Unmet: s.Unmet(), Summary: report.SweepSummary(s)}
 	for _, point := range s.Points {
@@ -104,5 +105,5 @@ func (f *runFlags) runSweep(cmd *cobra.Command, runner *harness.Runner, base sce
 			}
 		}
 	}
-	return conclude(s.Status(), nil)
+	return conclude(s.Status(), stopped)
 }

@@ -43,3 +43,18 @@ func ExampleServe() {
 	// {"id":1,"type":"ok","features":["cancel"]}
 	// {"id":2,"type":"fail","error":"refused"}
 }
+
+// A driver in Go is a program with this for its main.
+func ExampleMain() {
+	driver.Main(func(context.Context, lock.Config) (lock.Lock, error) { return patient{}, nil })
+}
+
+func ExampleKind() {
+	const script = `read -r open; echo '{"id":1,"type":"ok","features":["fair"]}'; read -r close; echo '{"id":2,"type":"ok"}'`
+	l, err := driver.Kind("sh", "-c", script).Open(context.Background(), lock.Config{Topology: "none"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(lock.AbilitiesOf(l).Fair, l.(io.Closer).Close())
+	// Output: true <nil>
+}

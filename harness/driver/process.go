@@ -139,7 +139,9 @@ func (p *process) receive(line []byte) error {
 	if err := json.Unmarshal(line, &r); err != nil {
 		return fmt.Errorf("is not a reply: %s", strings.TrimPrefix(err.Error(), "json: "))
 	}
-	r.Type = strings.ToLower(r.Type)
+	if r.Type = strings.ToLower(r.Type); r.Type == typeLost && r.Key == "" {
+		return errors.New(`has no "key"`)
+	}
 	p.mu.Lock()
 	if r.Type == typeLost {
 		report := p.onLoss[*cmp.Or(r.Thread, new(0))]

@@ -85,6 +85,9 @@ func (b *bench) againstPorcupine(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if ours.verdict != "safe" || plain.verdict != "safe" {
+			return fmt.Errorf("%+v was %s, and %s by plain Porcupine, so their times cannot be compared", s, ours.verdict, plain.verdict)
+		}
 		name := describe(s)
 		if !s.Busy {
 			name += ", clients a third idle"

@@ -1,7 +1,10 @@
 package page
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
+	"io"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -89,7 +92,25 @@ func (x *Index) Save(dir string) (string, error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return "", err
 	}
-	return result.Folder(dir).Path(indexFile), v.save(result.Folder(dir), indexFile)
+	path := result.Folder(dir).Path(indexFile)
+	if isUsersOwn(path) {
+		return "", fmt.Errorf("%s is not one of chaoslock's pages, so it will not be replaced", path)
+	}
+	return path, v.save(result.Folder(dir), indexFile)
+}
+
+// isUsersOwn reports whether path is a file that does not begin as our pages do.
+func isUsersOwn(path string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, 256))
+	return !bytes.Contains(start, []byte(`<meta name="generator" content="chaoslock">`))
 }
 
 func (v indexView) save(f result.Folder, file string) error {

@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/chaoslock/chaoslock/checkers"
 	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/internal/whatif"
 )
 
 // sideWidth lets two sides and their labels fit in 100 columns.
@@ -17,10 +17,10 @@ const sideWidth = 42
 
 // Comparison writes an incident beside its fix: the verdicts first, and last whether the fix holds.
 // Of repeated trials, it describes the worst on each side.
-func Comparison(w io.Writer, c result.Comparison) error {
+func Comparison(w io.Writer, c whatif.Comparison) error {
 	var p sheet
 	incident, fix := c.Incident.Worst(), c.Fix.Worst()
-	p.verdictLine(c.Outcome() == result.FixFails, c.Status(), "%s: %s; with the fix: %s", incident.Scenario, verdict(c.Incident.Report()), verdict(c.Fix.Report()))
+	p.verdictLine(c.Outcome() == whatif.FixFails, c.Status(), "%s: %s; with the fix: %s", incident.Scenario, verdict(c.Incident.Report()), verdict(c.Fix.Report()))
 	p.line("")
 	p.sideBySide("", "incident", "fix: "+strings.Join(c.Changes, " "))
 	p.sideBySide("verdict", sideVerdict(c.Incident), sideVerdict(c.Fix))
@@ -36,27 +36,27 @@ func Comparison(w io.Writer, c result.Comparison) error {
 	p.line("  the incident is saved in %s", incident.Dir)
 	p.line("  the fix is saved in %s", fix.Dir)
 	p.line("")
-	p.verdictLine(c.Outcome() == result.FixFails, c.Status(), "%s", FixSummary(c))
+	p.verdictLine(c.Outcome() == whatif.FixFails, c.Status(), "%s", FixSummary(c))
 	return p.flush(w)
 }
 
 // FixSummary says in one sentence whether the fix holds.
-func FixSummary(c result.Comparison) string {
+func FixSummary(c whatif.Comparison) string {
 	incident, fix := violatedKinds(c.Incident.Report()), violatedKinds(c.Fix.Report())
 	switch c.Outcome() {
-	case result.FixHolds:
+	case whatif.FixHolds:
 		if c.Fix.Status() != result.Passed {
 			return fmt.Sprintf("The fix is safe, but that is not what its own expect says: %s.", unmetBy(c.Fix))
 		}
 		return fmt.Sprintf("The fix holds: it was safe%s, where the incident showed %s.%s", inTrials(c.Fix, checkers.Safe), incident, price(c))
-	case result.FixStopsHarm:
+	case whatif.FixStopsHarm:
 		if c.Fix.Status() == result.Passed {
 			return fmt.Sprintf("The fix stops the harm, and leaves %s, as expected.", fix)
 		}
 		return fmt.Sprintf("The fix stops the harm, but leaves %s; to accept that, add --compare 'expect=[%[1]s]'.", fix)
-	case result.FixFails:
+	case whatif.FixFails:
 		return fmt.Sprintf("The fix does not hold: it showed %s%s.", fix, inTrials(c.Fix, checkers.Violated))
-	case result.NotReproduced:
+	case whatif.NotReproduced:
 		if c.Incident.Count(checkers.Safe) > 0 {
 			return fmt.Sprintf("The fix is unproven: the incident did not reproduce, but was safe%s.", inTrials(c.Incident, checkers.Safe))
 		}
@@ -70,20 +70,20 @@ func FixSummary(c result.Comparison) string {
 }
 
 // inTrials says how often a verdict came, if there were repeats.
-func inTrials(t result.Trials, v checkers.Verdict) string {
+func inTrials(t whatif.Trials, v checkers.Verdict) string {
 	if len(t) < 2 {
 		return ""
 	}
 	return fmt.Sprintf(" in %d of %d trials", t.Count(v), len(t))
 }
 
-func sideVerdict(t result.Trials) string {
+func sideVerdict(t whatif.Trials) string {
 	v := t.Report().Verdict
 	return strings.ToUpper(v.String()) + inTrials(t, v)
 }
 
 // price says where a fix was safe by doing less than the incident did.
-func price(c result.Comparison) string {
+func price(c whatif.Comparison) string {
 	before, after := c.Incident.Worst().Work, c.Fix.Worst().Work
 	switch {
 	case len(c.Fix.Worst().Effects) < len(c.Incident.Worst().Effects):
@@ -103,7 +103,7 @@ func violatedKinds(r checkers.Report) string {
 }
 
 // unmetBy is what the first trial that failed its expectations left unmet.
-func unmetBy(t result.Trials) string {
+func unmetBy(t whatif.Trials) string {
 	if i := slices.IndexFunc(t, func(r result.Result) bool { return len(r.Unmet) > 0 }); i >= 0 {
 		return strings.Join(t[i].Unmet, "; ")
 	}
@@ -137,23 +137,11 @@ func (p *sheet) sideBySide(label, left, right string) {
 	if left+right == "" {
 		return
 	}
-	a, b := foldCell(cmp.Or(left, "-")), foldCell(cmp.Or(right, "-"))
+	a, b := fold(cmp.Or(left, "-"), sideWidth), fold(cmp.Or(right, "-"), sideWidth)
 	rows := max(len(a), len(b))
 	a, b = append(a, make([]string, rows-len(a))...), append(b, make([]string, rows-len(b))...)
 	for i := range rows {
 		p.line("%s", strings.TrimRight(fmt.Sprintf("  %-10s  %-*s  %s", label, sideWidth, a[i], b[i]), " "))
 		label = ""
 	}
-}
-
-// foldCell makes the text plain first, since escapes take room.
-func foldCell(text string) (lines []string) {
-	for word := range strings.FieldsSeq(Plain(text)) {
-		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < sideWidth {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
 }

@@ -93,16 +93,22 @@ func (p *sheet) events(events []checkers.Event) {
 
 // folded writes a label in the format, and its text folded to fit a terminal.
 func (p *sheet) folded(format, label, text string) {
-	const width = 100
-	line := ""
+	const width = 99
+	for _, line := range fold(text, width) {
+		p.line(format+"%s", label, line)
+		label = ""
+	}
+}
+
+// fold makes the text plain first, since escapes take room.
+func fold(text string, width int) (lines []string) {
 	for word := range strings.FieldsSeq(text) {
-		if line != "" && len(line)+len(word) >= width {
-			p.line(format+"%s", label, line[1:])
-			label, line = "", ""
+		word = Plain(word)
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
 		}
-		line += " " + word
 	}
-	if line != "" {
-		p.line(format+"%s", label, line[1:])
-	}
+	return lines
 }

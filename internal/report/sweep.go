@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/chaoslock/chaoslock/checkers"
-	"github.com/chaoslock/chaoslock/harness/result"
+	"github.com/chaoslock/chaoslock/internal/whatif"
 )
 
 // Sweep writes where the scenario starts to fail, and then each value that was tried.
-func Sweep(w io.Writer, s result.Sweep) error {
+func Sweep(w io.Writer, s whatif.Sweeping) error {
 	var p sheet
 	p.verdictLine(s.Trials().Count(checkers.Violated) > 0, s.Status(), "%s: %s", s.Scenario, SweepSummary(s))
 	for _, text := range s.Unmet() {
@@ -30,7 +30,7 @@ func Sweep(w io.Writer, s result.Sweep) error {
 	p.line("  %s in %.1fs; no other value was tried", count(len(s.Trials()), "trial"), s.Seconds)
 	turns := s.Turns()
 	for _, point := range s.Points {
-		if slices.ContainsFunc(turns, func(t result.Turn) bool { return point.Value == t.Safe || point.Value == t.Violated }) {
+		if slices.ContainsFunc(turns, func(t whatif.Turn) bool { return point.Value == t.Safe || point.Value == t.Violated }) {
 			p.line("  %s is saved in %s", point.Value, point.Trials.Worst().Dir)
 		}
 	}
@@ -41,16 +41,16 @@ func Sweep(w io.Writer, s result.Sweep) error {
 }
 
 // SweepSummary says in one sentence what was measured. Every value in it was tried.
-func SweepSummary(s result.Sweep) string {
+func SweepSummary(s whatif.Sweeping) string {
 	var text string
 	switch settled, turns := s.Settled(), s.Turns(); s.Shape() {
-	case result.Shapeless:
+	case whatif.Shapeless:
 		return fmt.Sprintf("no verdict at any value of %s that was tried", s.Path)
-	case result.FailsAbove:
+	case whatif.FailsAbove:
 		text = fmt.Sprintf("safe until %s is %s, violated from %s", s.Path, turns[0].Safe, turns[0].Violated)
-	case result.FailsBelow:
+	case whatif.FailsBelow:
 		text = fmt.Sprintf("violated until %s is %s, safe from %s", s.Path, turns[0].Violated, turns[0].Safe)
-	case result.NotMonotonic:
+	case whatif.NotMonotonic:
 		text = fmt.Sprintf("no one threshold: the verdict changes %d times as %s rises", len(turns), s.Path)
 	default:
 		first, last := settled[0], settled[len(settled)-1]
@@ -71,7 +71,7 @@ func SweepSummary(s result.Sweep) string {
 type sweepRow struct{ values, text string }
 
 // sweepRows gives each value that was tried a row, and neighbours that were skipped for one reason a row together.
-func sweepRows(points []result.Point) (rows []sweepRow) {
+func sweepRows(points []whatif.Point) (rows []sweepRow) {
 	for i, point := range points {
 		switch r := point.Trials.Report(); {
 		case point.Skipped != "" && i > 0 && points[i-1].Skipped == point.Skipped:

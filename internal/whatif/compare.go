@@ -5,15 +5,14 @@ import (
 	"slices"
 
 	"github.com/chaoslock/chaoslock/checkers"
-	"github.com/chaoslock/chaoslock/harness/result"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
 // Compare runs the incident beside the fix that the changes, each a PATH=VALUE, make of it.
 // The fix must be safe. If the changes give it an expect, it must show those violations and no others.
 // A bad change gives a *scenario.Error, before anything runs.
-func Compare(ctx context.Context, o Options, incident scenario.Scenario, changes ...string) (result.Comparison, error) {
-	c := result.Comparison{Changes: changes}
+func Compare(ctx context.Context, o Options, incident scenario.Scenario, changes ...string) (Comparison, error) {
+	c := Comparison{Changes: changes}
 	fix, err := fixOf(incident, changes)
 	if err == nil {
 		err = o.Runner.Validate(fix)

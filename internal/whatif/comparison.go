@@ -1,13 +1,14 @@
-package result
+package whatif
 
 import (
 	"slices"
 
 	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/harness/result"
 )
 
 // Trials are the results of one scenario, run one or more times.
-type Trials []Result
+type Trials []result.Result
 
 // Count is how many came to the verdict.
 func (t Trials) Count(v checkers.Verdict) (n int) {
@@ -33,8 +34,8 @@ func (t Trials) Report() (all checkers.Report) {
 }
 
 // Status is the worst among them.
-func (t Trials) Status() Status {
-	var tally Tally
+func (t Trials) Status() result.Status {
+	var tally result.Tally
 	for _, r := range t {
 		tally[r.Status()]++
 	}
@@ -42,14 +43,14 @@ func (t Trials) Status() Status {
 }
 
 // Worst is the first trial that did harm, or else was violated, or else had no verdict, or else the first of all.
-func (t Trials) Worst() Result {
-	rank := func(r Result) int {
+func (t Trials) Worst() result.Result {
+	rank := func(r result.Result) int {
 		return slices.Index([]bool{r.Diagnosis.Harmed, r.Verdict == checkers.Violated, r.Verdict == checkers.Inconclusive, true}, true)
 	}
 	if len(t) == 0 {
-		return Result{}
+		return result.Result{}
 	}
-	return slices.MinFunc(t, func(a, b Result) int { return rank(a) - rank(b) })
+	return slices.MinFunc(t, func(a, b result.Result) int { return rank(a) - rank(b) })
 }
 
 // Comparison is an incident beside a proposed fix.
@@ -78,13 +79,13 @@ const (
 func (c Comparison) Outcome() FixOutcome {
 	fix, incident := c.Fix.Report(), c.Incident.Status()
 	switch {
-	case fix.Verdict == checkers.Violated && incident == Passed && c.stopsHarm():
+	case fix.Verdict == checkers.Violated && incident == result.Passed && c.stopsHarm():
 		return FixStopsHarm
 	case fix.Verdict == checkers.Violated:
 		return FixFails
-	case incident == Failed || c.Incident.Count(checkers.Safe) > 0:
+	case incident == result.Failed || c.Incident.Count(checkers.Safe) > 0:
 		return NotReproduced
-	case incident == NoVerdict || fix.Verdict == checkers.Inconclusive:
+	case incident == result.NoVerdict || fix.Verdict == checkers.Inconclusive:
 		return FixInconclusive
 	}
 	return FixHolds
@@ -94,12 +95,18 @@ func (c Comparison) Outcome() FixOutcome {
 func (c Comparison) stopsHarm() bool {
 	incident, fix := c.Incident.Report(), c.Fix.Report()
 	brings := slices.ContainsFunc(fix.Violations, func(v checkers.Violation) bool { return !incident.Has(v.Kind) })
-	lucky := slices.ContainsFunc(c.Fix, func(r Result) bool { return r.Verdict == checkers.Violated && !r.Diagnosis.Guarded })
+	lucky := slices.ContainsFunc(c.Fix, func(r result.Result) bool { return r.Verdict == checkers.Violated && !r.Diagnosis.Guarded })
 	return c.Incident.Worst().Diagnosis.Harmed && !lucky && !brings && len(fix.Reasons) == 0
 }
 
-// Status is Passed if every trial went as its side expects, and the incident had something to fix. No expect excuses harm that goes on.
-func (c Comparison) Status() Status {
-	incident, fix := c.Incident.Status(), c.Fix.Status()
-	return status(incident == Failed || fix == Failed || c.Outcome() == FixFails && c.Incident.Worst().Diagnosis.Harmed || c.Incident.Count(checkers.Safe) > 0, incident == Passed && fix == Passed)
+// Status is Passed if every trial went as its side expects, and the incident had something to fix.
+// No expect excuses a fix that fails, if the incident did harm.
+func (c Comparison) Status() result.Status {
+	if c.Outcome() == FixFails && c.Incident.Worst().Diagnosis.Harmed || c.Incident.Count(checkers.Safe) > 0 {
+		return result.Failed
+	}
+	var sides result.Tally
+	sides[c.Incident.Status()]++
+	sides[c.Fix.Status()]++
+	return sides.Status()
 }

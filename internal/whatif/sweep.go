@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/chaoslock/chaoslock/checkers"
-	"github.com/chaoslock/chaoslock/harness/result"
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
@@ -22,7 +21,7 @@ const (
 
 // candidate is a value that the sweep may try.
 type candidate struct {
-	result.Point
+	Point
 	scenario  scenario.Scenario
 	roundness int64
 }
@@ -30,38 +29,35 @@ type candidate struct {
 func (c *candidate) open() bool { return c.Skipped == "" && len(c.Trials) == 0 }
 
 // Sweep tries a few values across the range, and then more wherever two neighbours differ in their verdict, until no round value is left between them.
-// An end that the scenario cannot take gives a *scenario.Error, before anything runs.
-func Sweep(ctx context.Context, o Options, s scenario.Scenario, r Range) (result.Sweep, error) {
+// An end that the scenario cannot take gives a *scenario.Error, before anything runs. Any other error comes with the trials so far.
+func Sweep(ctx context.Context, o Options, s scenario.Scenario, r Range) (Sweeping, error) {
 	start := time.Now()
 	all, err := candidates(o.Runner, s, r)
 	if err != nil {
-		return result.Sweep{}, err
+		return Sweeping{}, err
 	}
-	for next := opening(all); len(next) > 0; {
-		if err := o.try(ctx, r.path, next); err != nil {
-			return result.Sweep{}, err
-		}
-		next = nil
+	for next := opening(all); len(next) > 0 && err == nil; {
+		err, next = o.try(ctx, r.path, next), nil
 		for _, gap := range gaps(all) {
 			next = append(next, spread(gap)...)
 		}
 	}
-	sweep := result.Sweep{Scenario: s.Name, Path: r.path, Expect: s.Expect, Never: s.Never, Seconds: time.Since(start).Seconds()}
+	sweep := Sweeping{Scenario: s.Name, Path: r.path, Expect: s.Expect, Never: s.Never, Seconds: time.Since(start).Seconds(), Stopped: err != nil}
 	// A skipped value is worth a word only where it limits the answer.
 	telling := append(slices.Concat(gaps(all)...), all[0], all[len(all)-1])
 	for _, c := range all {
-		if len(c.Trials) > 0 || slices.Contains(telling, c) {
+		if len(c.Trials) > 0 || c.Skipped != "" && slices.Contains(telling, c) {
 			sweep.Points = append(sweep.Points, c.Point)
 		}
 	}
-	return sweep, nil
+	return sweep, err
 }
 
 func candidates(runner Runner, base scenario.Scenario, r Range) ([]*candidate, error) {
 	var all []*candidate
 	values := r.values()
 	for i, value := range values {
-		c := &candidate{Point: result.Point{Value: r.format(value)}, roundness: r.roundness(value)}
+		c := &candidate{Point: Point{Value: r.format(value)}, roundness: r.roundness(value)}
 		var err error
 		if c.scenario, err = base.With("--sweep", r.path+"="+c.Value); err == nil {
 			err = runner.Validate(c.scenario)

@@ -1,13 +1,14 @@
-package result
+package whatif
 
 import (
 	"slices"
 
 	"github.com/chaoslock/chaoslock/checkers"
+	"github.com/chaoslock/chaoslock/harness/result"
 )
 
-// Sweep is one scenario at several values of one field.
-type Sweep struct {
+// Sweeping is one scenario at several values of one field.
+type Sweeping struct {
 	Scenario string
 	Path     string
 	// Points are in rising order.
@@ -15,6 +16,8 @@ type Sweep struct {
 	// Expect and Never are the scenario's. They are held against the range as a whole.
 	Expect, Never []checkers.Kind
 	Seconds       float64
+	// Stopped says that it ended early, so that a violation which is still missing may yet come.
+	Stopped bool
 }
 
 // Point is a value that was tried, or one that would have been but for the reason in Skipped.
@@ -42,7 +45,7 @@ const (
 )
 
 // Settled lists the points that have a verdict.
-func (s Sweep) Settled() []Point {
+func (s Sweeping) Settled() []Point {
 	return slices.DeleteFunc(slices.Clone(s.Points), func(p Point) bool { return p.Verdict() == checkers.Inconclusive })
 }
 
@@ -53,7 +56,7 @@ type Turn struct {
 }
 
 // Turns lists them in rising order.
-func (s Sweep) Turns() []Turn {
+func (s Sweeping) Turns() []Turn {
 	turns, settled := []Turn{}, s.Settled()
 	for i := 1; i < len(settled); i++ {
 		switch low, high := settled[i-1], settled[i]; {
@@ -68,7 +71,7 @@ func (s Sweep) Turns() []Turn {
 }
 
 // Shape says nothing of the values that were not tried.
-func (s Sweep) Shape() Shape {
+func (s Sweeping) Shape() Shape {
 	settled, turns := s.Settled(), len(s.Turns())
 	switch {
 	case len(settled) == 0:
@@ -82,7 +85,7 @@ func (s Sweep) Shape() Shape {
 }
 
 // Trials lists those of every point.
-func (s Sweep) Trials() (all Trials) {
+func (s Sweeping) Trials() (all Trials) {
 	for _, p := range s.Points {
 		all = append(all, p.Trials...)
 	}
@@ -90,14 +93,23 @@ func (s Sweep) Trials() (all Trials) {
 }
 
 // Unmet says how the violations of the whole range differ from Expect and Never.
-func (s Sweep) Unmet() []string {
-	whole := Result{Report: s.Trials().Report()}
-	whole.Judge(s.Expect, s.Never)
+func (s Sweeping) Unmet() []string {
+	whole := result.Result{Report: s.Trials().Report()}
+	expect := s.Expect
+	if s.Stopped && len(expect) > 0 {
+		expect = slices.DeleteFunc(checkers.Kinds(), func(kind checkers.Kind) bool { return !whole.Has(kind) })
+	}
+	whole.Judge(expect, s.Never)
 	return whole.Unmet
 }
 
 // Status is Failed if anything is Unmet, and else Passed if every trial has a verdict.
-func (s Sweep) Status() Status {
-	trials := s.Trials()
-	return status(len(s.Unmet()) > 0, len(trials) > 0 && trials.Count(checkers.Inconclusive) == 0)
+func (s Sweeping) Status() result.Status {
+	switch trials := s.Trials(); {
+	case len(s.Unmet()) > 0:
+		return result.Failed
+	case s.Stopped || len(trials) == 0 || trials.Count(checkers.Inconclusive) > 0:
+		return result.NoVerdict
+	}
+	return result.Passed
 }

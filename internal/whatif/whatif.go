@@ -28,8 +28,8 @@ type Options struct {
 }
 
 // run returns the trials of each scenario; with an error, those that had ended.
-func (o Options) run(ctx context.Context, scenarios ...scenario.Scenario) ([]result.Trials, error) {
-	trials, repeat, ended := make([]result.Trials, len(scenarios)), max(o.Repeat, 1), 0
+func (o Options) run(ctx context.Context, scenarios ...scenario.Scenario) ([]Trials, error) {
+	trials, repeat, ended := make([]Trials, len(scenarios)), max(o.Repeat, 1), 0
 	for r, err := range o.Runner.RunAll(ctx, scenarios, repeat, max(o.Parallel, 1)) {
 		i := ended / repeat
 		if err != nil {

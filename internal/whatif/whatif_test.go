@@ -72,24 +72,24 @@ func TestCompare(t *testing.T) {
 	for _, c := range []struct {
 		name, change  string
 		incident, fix trials
-		outcome       result.FixOutcome
+		outcome       whatif.FixOutcome
 		status        result.Status
 		says          string
 	}{
-		{"safe", "seed=1", trials{harmful}, trials{safe}, result.FixHolds, result.Passed, "The fix holds"},
-		{"no better", "seed=1", trials{harmful}, trials{harmful}, result.FixFails, result.Failed, "does not hold"},
-		{"fails once", "seed=1", trials{harmful, harmful}, trials{safe, harmful}, result.FixFails, result.Failed, "in 1 of 2 trials"},
-		{"fenced", "seed=1", trials{harmful}, trials{overlap}, result.FixStopsHarm, result.Failed, "add --compare 'expect=[overlap]'"},
-		{"fenced, accepted", "expect=overlap", trials{harmful}, trials{overlap}, result.FixStopsHarm, result.Passed, "leaves overlap, as expected"},
-		{"only lucky", "expect=overlap", trials{harmful}, trials{{Report: overlap.Report}}, result.FixFails, result.Failed, "does not hold"},
-		{"expect hides no harm", "expect=overlap", trials{harmful}, trials{harmful}, result.FixFails, result.Failed, "does not hold"},
-		{"safer than expected", "expect=overlap", trials{harmful}, trials{safe}, result.FixHolds, result.Failed, "expected overlap, and found none"},
-		{"trades harm for a hang", "seed=1", trials{harmful}, trials{violated(checkers.Stuck)}, result.FixFails, result.Failed, "it showed stuck"},
-		{"no harm to stop", "seed=1", trials{overlap}, trials{overlap}, result.FixFails, result.Failed, "does not hold"},
-		{"not reproduced", "seed=1", trials{harmful, safe}, trials{safe, safe}, result.NotReproduced, result.Failed, "did not reproduce"},
-		{"another incident", "seed=1", trials{violated(checkers.Stuck)}, trials{safe}, result.NotReproduced, result.Failed, "showed stuck"},
-		{"doubtful incident", "seed=1", trials{doubtful}, trials{safe}, result.FixInconclusive, result.NoVerdict, "the incident had no verdict"},
-		{"doubtful fix", "seed=1", trials{harmful, harmful}, trials{safe, doubtful}, result.FixInconclusive, result.NoVerdict, "the fix had no verdict in 1 of 2"},
+		{"safe", "seed=1", trials{harmful}, trials{safe}, whatif.FixHolds, result.Passed, "The fix holds"},
+		{"no better", "seed=1", trials{harmful}, trials{harmful}, whatif.FixFails, result.Failed, "does not hold"},
+		{"fails once", "seed=1", trials{harmful, harmful}, trials{safe, harmful}, whatif.FixFails, result.Failed, "in 1 of 2 trials"},
+		{"fenced", "seed=1", trials{harmful}, trials{overlap}, whatif.FixStopsHarm, result.Failed, "add --compare 'expect=[overlap]'"},
+		{"fenced, accepted", "expect=overlap", trials{harmful}, trials{overlap}, whatif.FixStopsHarm, result.Passed, "leaves overlap, as expected"},
+		{"only lucky", "expect=overlap", trials{harmful}, trials{{Report: overlap.Report}}, whatif.FixFails, result.Failed, "does not hold"},
+		{"expect hides no harm", "expect=overlap", trials{harmful}, trials{harmful}, whatif.FixFails, result.Failed, "does not hold"},
+		{"safer than expected", "expect=overlap", trials{harmful}, trials{safe}, whatif.FixHolds, result.Failed, "expected overlap, and found none"},
+		{"trades harm for a hang", "seed=1", trials{harmful}, trials{violated(checkers.Stuck)}, whatif.FixFails, result.Failed, "it showed stuck"},
+		{"no harm to stop", "seed=1", trials{overlap}, trials{overlap}, whatif.FixFails, result.Failed, "does not hold"},
+		{"not reproduced", "seed=1", trials{harmful, safe}, trials{safe, safe}, whatif.NotReproduced, result.Failed, "did not reproduce"},
+		{"another incident", "seed=1", trials{violated(checkers.Stuck)}, trials{safe}, whatif.NotReproduced, result.Failed, "showed stuck"},
+		{"doubtful incident", "seed=1", trials{doubtful}, trials{safe}, whatif.FixInconclusive, result.NoVerdict, "the incident had no verdict"},
+		{"doubtful fix", "seed=1", trials{harmful, harmful}, trials{safe, doubtful}, whatif.FixInconclusive, result.NoVerdict, "the fix had no verdict in 1 of 2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			script := slices.Concat(c.incident, c.fix)
@@ -104,15 +104,15 @@ func TestCompare(t *testing.T) {
 
 func TestAnIncidentThatIsSafeAsExpectedProvesNoFix(t *testing.T) {
 	got, err := whatif.Compare(t.Context(), whatif.Options{Runner: oracle(func(scenario.Scenario) result.Result { return safe })}, incident(), "seed=1")
-	if err != nil || got.Outcome() != result.NotReproduced || got.Status() != result.Failed {
+	if err != nil || got.Outcome() != whatif.NotReproduced || got.Status() != result.Failed {
 		t.Errorf("got %s, status %d, %v", got.Outcome(), got.Status(), err)
 	}
 }
 
-func sweep(ctx context.Context, runner oracle, s scenario.Scenario, text string) (result.Sweep, error) {
+func sweep(ctx context.Context, runner oracle, s scenario.Scenario, text string) (whatif.Sweeping, error) {
 	r, err := whatif.ParseRange(text)
 	if err != nil {
-		return result.Sweep{}, err
+		return whatif.Sweeping{}, err
 	}
 	return whatif.Sweep(ctx, whatif.Options{Runner: runner}, s, r)
 }
@@ -166,5 +166,22 @@ func TestAnInterruptedSweepGivesNoAnswer(t *testing.T) {
 	cancel()
 	if got, err := sweep(ctx, outlasts, incident(), "lock.lease=1s..2m"); !errors.Is(err, context.Canceled) || got.Status() != result.NoVerdict {
 		t.Errorf("got status %d, %v", got.Status(), err)
+	}
+}
+
+func TestAnInterruptedSweepKeepsWhatItFound(t *testing.T) {
+	for want, expect := range map[result.Status][]checkers.Kind{result.Failed: nil, result.NoVerdict: {checkers.Stuck}} {
+		ctx, cancel := context.WithCancel(t.Context())
+		trials, s := 0, incident()
+		s.Expect = expect
+		got, err := sweep(ctx, oracle(func(scenario.Scenario) result.Result {
+			if trials++; trials > 2 {
+				cancel()
+			}
+			return harmful
+		}), s, "workload.downstream=1s..20s")
+		if cancel(); err == nil || len(got.Trials()) != 2 || got.Status() != want {
+			t.Errorf("got %d trials, status %d, %v; want status %d", len(got.Trials()), got.Status(), err, want)
+		}
 	}
 }

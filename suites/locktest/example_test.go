@@ -1,5 +1,3 @@
-//go:build chaos
-
 package locktest_test
 
 import (
@@ -34,12 +32,6 @@ func (l *myLock) Acquire(ctx context.Context, r lock.Request) (lock.Grant, error
 func (l *myLock) Release(ctx context.Context, key string) error {
 	const script = `return redis.call("GET", KEYS[1]) == ARGV[1] and redis.call("DEL", KEYS[1])`
 	return lock.RefusedIf(l.Eval(ctx, script, []string{key}, l.value).Err(), redis.Nil)
-}
-
-func TestMyLock(t *testing.T) { locktest.Run(t, "redis", open) }
-
-func TestMyLockInAnIncident(t *testing.T) {
-	locktest.Scenario(t, "../catalogue/lease-expiry.yaml", open)
 }
 
 func ExampleConfig_Run() {

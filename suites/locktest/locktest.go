@@ -13,6 +13,7 @@ import (
 
 	"github.com/chaoslock/chaoslock/harness"
 	"github.com/chaoslock/chaoslock/harness/cluster"
+	"github.com/chaoslock/chaoslock/harness/driver"
 	"github.com/chaoslock/chaoslock/harness/explore"
 	"github.com/chaoslock/chaoslock/harness/lock"
 	"github.com/chaoslock/chaoslock/harness/result"
@@ -21,7 +22,7 @@ import (
 )
 
 // name is what the saved scenarios call the lock. Those then run as they are with a driver for it.
-const name = "driver"
+const name = driver.Name
 
 // Config has the same choices as the flags of chaoslock verify. Its zero value is the defaults.
 type Config struct {

@@ -78,3 +78,9 @@ func TestASearchFailsOnADefect(t *testing.T) {
 
 // apart gives each client a mutex of its own.
 type apart struct{ lock.Lock }
+
+func TestMyLock(t *testing.T) { locktest.Run(t, "redis", open) }
+
+func TestMyLockInAnIncident(t *testing.T) {
+	locktest.Scenario(t, "../catalogue/lease-expiry.yaml", open)
+}

@@ -178,7 +178,7 @@ func (s subject) search(ctx context.Context, dir string, rate float64, seed int)
 		found = append(found, e.Unconfirmed...)
 	}
 	if err != nil && len(found) == 0 {
-		log.Printf("%s: %v", s.name, err)
+		return fmt.Errorf("%s: %w", s.name, err) // it is no miss
 	}
 	first := result.Finding{Probe: result.Probe{Kind: "missed", Seconds: budget.Seconds()}}
 	for _, f := range found {
