@@ -74,16 +74,16 @@ func (s *subject) strandedWaiters() map[int32]*stranded {
 	for key := range keys {
 		sub := s.subject(s.Keys[key], byKey[key])
 		var unreleased []*hold
-		// inUse is until when it was held by one that does not wait.
+		// inUse is until when it was held by one that was not waiting.
 		var inUse int64 = history.None
 		for i := range sub.holds {
 			// A waiter that holds nothing is in no cycle, so few holds are left to compare with each.
 			switch h := &sub.holds[i]; {
 			case !h.granted():
-			case last[h.process()] == nil:
-				inUse = max(inUse, h.end)
-			case h.last == s.lastOp[h.process()]:
+			case last[h.process()] != nil && h.last == s.lastOp[h.process()]:
 				unreleased = append(unreleased, h)
+			default:
+				inUse = max(inUse, h.end)
 			}
 		}
 		waits := sub.waits()

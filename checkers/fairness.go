@@ -49,10 +49,12 @@ func overtakings(s *subject) iter.Seq[finding] {
 	}
 }
 
-// waitedUntil is the latest that w was certainly still wanting. One that gave up may have left the queue well before it returned.
+// waitedUntil is the latest that w was certainly still wanting. One that gave up may have left the queue as much as a lease before it returned.
 func (s *subject) waitedUntil(w wait) int64 {
 	if w.last.Outcome == history.OK {
 		return s.lastHeard(w.last)
+	} else if s.Header.Lease > 0 {
+		return max(w.last.Call, s.lastHeard(w.last)-int64(s.Header.Lease))
 	}
 	return w.last.Call
 }

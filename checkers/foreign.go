@@ -105,10 +105,15 @@ func (s *subject) culprit(releases []sent, victim *hold, loss *history.Op) *hist
 		case r.hold == nil:
 			return r.op
 		case r.hold.granted() && r.hold.start() > victim.start():
-		case r.op.Call <= victim.start() && r.hold.expires > victim.start(): // it is what made way for the victim
+		case r.op.Call <= victim.start() && s.stoodUntil(r.hold, victim.start()): // it is what made way for the victim
 		default:
 			return r.op
 		}
 	}
 	return nil
+}
+
+// stoodUntil reports whether nothing but its release can have ended h by then.
+func (s *subject) stoodUntil(h *hold, then int64) bool {
+	return h.expires > then || s.Header.Renews && s.faults.firstTouch(s.Processes[h.process()], span{h.acquire.Call, then}) == history.Never
 }

@@ -19,8 +19,7 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		taken = map[int32]bool{}
 		// busy is the latest return of any acquire or release so far. A try that overlaps another proves nothing: both may back off.
 		busy int64 = history.None
-		// inLine has those that a fair lock has refused, and may since be keeping it for.
-		inLine = map[int32]bool{}
+		line       = waitingLine{}
 		// suspect is a refusal that nothing explains, and proof a second one after it.
 		suspect, proof *history.Op
 	)
@@ -40,11 +39,9 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 			busy = max(busy, op.Return+int64(s.Header.MinHold))
 		}
 		if op.F == history.Acquire {
-			delete(inLine, op.Process)
-		}
-		othersInLine := len(inLine) > 0
-		if s.Header.Fair && op.F == history.Acquire && op.Outcome == history.Fail {
-			inLine[op.Process] = true
+			if delete(line, op.Process); s.Header.Fair && op.Outcome == history.Fail {
+				line[op.Process] = op.Return + int64(StuckAfter(s.Header.Lease))
+			}
 		}
 		switch at := s.holdOf[i]; {
 		case op.F == history.Acquire && op.Outcome == history.Info: // it may take the lock at any time from now on
@@ -60,7 +57,7 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 			}
 		case len(taken) > 0 || !alone:
 		case suspect == nil || op.Call > suspect.Call+int64(s.Header.Lease):
-			if suspect = op; othersInLine {
+			if suspect = op; line.hasOther(op) {
 				suspect = nil
 			}
 		case s.faults.clear(s.Processes[op.Process], span{op.Call, op.Return}):
@@ -74,4 +71,19 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		return fmt.Sprintf("%s was refused %s when nobody held it, and it was taken afterwards: the refused try had taken it", s.who(suspect), s.lock()),
 			append(s.whole(suspect), s.whole(proof)...)
 	})
+}
+
+// waitingLine has those that a fair lock has refused, each with the time until which the lock may be kept for it.
+type waitingLine map[int32]int64
+
+// hasOther reports whether anyone else is in it when op is called. It forgets those whose time is up.
+func (l waitingLine) hasOther(op *history.Op) bool {
+	for process, until := range l {
+		if until < op.Call {
+			delete(l, process)
+		} else if process != op.Process {
+			return true
+		}
+	}
+	return false
 }

@@ -42,7 +42,7 @@ func decideRegister(s *subject) iter.Seq[finding] {
 			ops = append(ops, &s.ops[i])
 		}
 	}
-	// The searches go by the order of calls, and settle has moved a snapshot's read back.
+	// The searches go by the order of calls, and settle has moved those in a transaction.
 	if byCall := func(a, b *history.Op) int { return cmp.Compare(a.Call, b.Call) }; !slices.IsSortedFunc(ops, byCall) {
 		slices.SortStableFunc(ops, byCall)
 	}

@@ -22,13 +22,15 @@ func settle(h *history.History) *history.History {
 		switch {
 		case op.F == history.Begin && op.Outcome == history.OK:
 			tx.end(history.Info, nil) // MySQL would commit it, and another database would not
-			transactions[op.Process] = &transaction{begun: op.Call, written: map[int32]bool{}}
-		case op.F == history.Read && tx != nil && tx.written[op.Key]: // it sees what nobody else can yet
-			op.F = history.Other
-		case op.F == history.Read && tx != nil: // it may see a snapshot from then
-			op.Call = tx.begun
+			transactions[op.Process] = &transaction{begun: op.Call, written: map[int32]history.Value{}}
+		case op.F == history.Read && op.Outcome == history.OK && tx != nil:
+			if value, ok := tx.written[op.Key]; ok && value == op.Value { // nobody else can see that yet
+				op.F = history.Other
+			} else { // it may see a snapshot from then
+				op.Call = tx.begun
+			}
 		case op.F == history.Write && tx != nil && op.Outcome != history.Fail:
-			tx.writes, tx.written[op.Key] = append(tx.writes, op), true
+			tx.writes, tx.written[op.Key] = append(tx.writes, op), op.Value
 		case op.F == history.Commit:
 			tx.end(op.Outcome, op)
 			delete(transactions, op.Process)
@@ -71,10 +73,10 @@ func settle(h *history.History) *history.History {
 type transaction struct {
 	begun   int64
 	writes  []*history.Op
-	written map[int32]bool
+	written map[int32]history.Value
 }
 
-// end gives the writes their outcome, and the return of the operation that decided it, if any. It may be called on nil.
+// end gives the writes their outcome, and the times of the operation that decided it, if any. It may be called on nil.
 func (tx *transaction) end(outcome history.Type, by *history.Op) {
 	if tx == nil {
 		return
@@ -84,7 +86,7 @@ func (tx *transaction) end(outcome history.Type, by *history.Op) {
 			write.Outcome = outcome
 		}
 		if by != nil {
-			write.Return, write.ReturnLine = by.Return, by.ReturnLine
+			write.Call, write.CallLine, write.Return, write.ReturnLine = by.Call, by.CallLine, by.Return, by.ReturnLine
 		}
 	}
 }

@@ -2,6 +2,7 @@ package checkers
 
 import (
 	"iter"
+	"slices"
 	"sort"
 
 	"github.com/chaoslock/chaoslock/checkers/history"
@@ -17,12 +18,27 @@ type states struct {
 
 func newStates(h *history.History) states {
 	t := states{skew: int64(h.Skew)}
-	for _, n := range h.Nemesis {
-		if !n.IsNote() {
-			t.events, t.pauses = append(t.events, n), t.pauses || len(n.Paused) > 0
+	events := slices.DeleteFunc(slices.Clone(h.Nemesis), history.Nemesis.IsNote)
+	ends := func(n history.Nemesis) bool { return isBare(n) && (n.F == history.Heal || n.F == history.Clear) }
+	calm := history.State{Touched: []string{}}
+	before := calm
+	for i, n := range events {
+		if ends(n) {
+			n.State = calm
 		}
+		t.events, t.pauses = append(t.events, n), t.pauses || len(n.Paused) > 0
+		if isBare(n) && (i+1 == len(events) || !ends(events[i+1])) { // it took an instant
+			n.State = before
+			t.events = append(t.events, n)
+		}
+		before = n.State
 	}
 	return t
+}
+
+// isBare reports whether an event tells only what was done, and when.
+func isBare(n history.Nemesis) bool {
+	return n.Fault == 0 && !n.Lasts && !n.Degraded && n.Touched == nil && n.CutOff == nil && n.Paused == nil
 }
 
 type span struct{ from, to int64 }

@@ -64,6 +64,14 @@ func oversells(s *subject) iter.Seq[finding] {
 			return
 		}
 		stock, sales := *s.Header.Stock, slices.Collect(s.succeeded(history.Write))
+		for read := range s.succeeded(history.Read) { // a sale whose outcome nobody learnt shows only here
+			if left, ok := read.Value.Int(); ok && left < 0 && int64(len(sales)) <= stock {
+				yield(func() (string, []Event) {
+					return fmt.Sprintf("more than %d items were sold: the stock is %d", stock, left), []Event{s.returned(read)}
+				})
+				return
+			}
+		}
 		for i, write := range sales {
 			if int64(i) >= stock && !yield(func() (string, []Event) {
 				return fmt.Sprintf("%d items were sold from a stock of %d; %s sold the first too many", len(sales), stock, s.who(write)), s.sale(write)

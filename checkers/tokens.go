@@ -10,9 +10,10 @@ import (
 )
 
 func tokensOutOfOrder(s *subject) iter.Seq[finding] {
+	fresh := s.freshGrants()
 	wrong := func(earlier, later *history.Op) bool {
 		// Holds that can stand together may share a token.
-		apart := s.policy.permits == 1 && s.policy.excludes(s.claim(earlier), s.claim(later))
+		apart := s.policy.permits == 1 && (s.policy.excludes(s.claim(earlier), s.claim(later)) || fresh[later])
 		return later.Token < earlier.Token || later.Token == earlier.Token && apart
 	}
 	var grants []tokened
@@ -27,6 +28,25 @@ func tokensOutOfOrder(s *subject) iter.Seq[finding] {
 		}
 	}
 	return s.tokenRegressions(grants, wrong, "%s was granted token %d after %s had been granted token %d")
+}
+
+// freshGrants are, under a reentrant model, the exclusive grants with a token to a process that certainly held nothing.
+func (s *subject) freshGrants() map[*history.Op]bool {
+	if !s.policy.reentrant {
+		return nil
+	}
+	fresh, heldUntil := map[*history.Op]bool{}, map[int32]int64{}
+	for i := range s.holds {
+		h := &s.holds[i]
+		before, seen := heldUntil[h.process()]
+		if h.token() != history.None && !isShared(h.acquire) && seen && before <= h.acquire.Call {
+			fresh[h.acquire] = true
+		}
+		if heldUntil[h.process()] = history.Never; h.isReleased() {
+			heldUntil[h.process()] = max(before, h.release.Return)
+		}
+	}
+	return fresh
 }
 
 func staleWrites(s *subject) iter.Seq[finding] {

@@ -18,7 +18,7 @@ func (s *subject) waits() []wait {
 		at, waiting := current[op.Process]
 		switch {
 		case op.F == history.Queued:
-			if waiting && all[at].queued == nil && op.Call <= all[at].last.Return {
+			if waiting && (all[at].queued == nil || op.Return < all[at].queued.Return) && op.Call <= all[at].last.Return {
 				all[at].queued = op
 			}
 			continue

@@ -75,6 +75,47 @@ func TestWorkloadViolations(t *testing.T) {
 			0 read 6-7 ok "value":2
 			0 rollback 8-9 ok`},
 
+		{"and no other value", `"model":"register"`, "not-linearizable", "", `
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":2
+			0 read 4-5 ok "value":7
+			0 commit 6-7 ok`},
+		{"a dirty read", `"model":"register"`, "not-linearizable", "", `
+			0 begin 0-1 ok
+			0 write 2-3 ok "value":2
+			1 read 4-5 ok "value":2
+			0 commit 20-21 ok`},
+		{"a commit under a token that has been passed", stock, "stale-write", "", `
+			0 begin 0-1 ok
+			0 write 2-3 ok "token":1,"value":1
+			1 write 10-11 ok "token":2,"value":0
+			0 commit 20-21 ok`},
+		{"a holder that is last heard from in a transaction", lease, "overlap", "", `
+			0 acquire 0-1 ok
+			0 begin 2-3 ok
+			1 acquire 150-151 ok
+			0 read 200- info`},
+		{"an oversell that only the stock shows", stock, "oversell", "the stock is -1", `
+			0 write 0-1 info "value":1
+			1 write 2-3 ok "value":0
+			2 write 4-5 ok "value":-1
+			auditor read 6-7 ok "value":-1`},
+
+		{"a hand-over is no foreign release", renews, "", "", `
+			0 acquire 0-1 ok
+			0 release 10-14 ok
+			1 acquire 11-12 ok
+			1 release 30-31 fail`},
+		{"a token kept from an earlier hold", `"model":"reentrant"`, "token-order", "", `
+			0 acquire 0-1 ok "token":5
+			0 release 2-3 ok
+			0 acquire 4-5 ok "token":5`},
+		{"or from one that may not have ended", `"model":"reentrant"`, "", "", `
+			0 acquire 0-1 ok "token":5
+			0 acquire 2-3 info
+			0 release 4-5 ok
+			0 acquire 6-7 ok "token":5`},
+
 		{"a job done once", once, "", "", `
 			0 acquire 0-1 ok
 			0 work 2-3 ok
@@ -132,7 +173,20 @@ func TestWorkloadViolations(t *testing.T) {
 			0 release 4-5 ok
 			2 acquire 6-7 fail
 			2 acquire 8-9 fail`},
-		{"and has no excuse when nobody is", lease + `,"fair":true`, "false-refusal", "", `
+		{"but not for one that left long ago", lease + `,"fair":true`, "false-refusal", "", `
+			0 acquire 0-1 ok
+			1 acquire 2-3 fail
+			0 release 4-5 ok
+			2 acquire 5000-5001 fail
+			0 acquire 5002-5003 fail`},
+		{"a waiter that is passed until it gives up", lease + `,"fair":true`, "unfair", "", `
+			0 acquire 0-1 ok
+			1 acquire 2-900 fail
+			1 queued 12
+			2 acquire 20-31 ok
+			0 release 30-31 ok
+			2 release 40-41 ok`},
+		{"a fair lock that refuses with nobody in line", lease + `,"fair":true`, "false-refusal", "", `
 			0 acquire 0-1 ok
 			0 release 4-5 ok
 			2 acquire 6-7 fail
@@ -148,6 +202,14 @@ func TestWorkloadViolations(t *testing.T) {
 			1 release 3001-3002 ok "key":"b"`},
 		{"one is only cut off", renews, "", "", crossWait + `1 acquire 2-3000 info "key":"a"
 			nemesis partition 2 "touched":[1]`},
+		{"a fault of an instant excuses nothing later", renews, "deadlock", "", crossWait + `1 acquire 2-3000 info "key":"a"
+			nemesis restart 1`},
+		{"one that is healed does until then", renews, "", "", crossWait + `1 acquire 2-3000 info "key":"a"
+			nemesis partition 1
+			nemesis heal 2900`},
+		{"and no longer", renews, "deadlock", "", crossWait + `1 acquire 2-3000 info "key":"a"
+			nemesis partition 1
+			nemesis heal 100`},
 		{"a chain with no cycle", renews, "", "", crossWait + `2 acquire 2-3000 info "key":"a"`},
 		{"a holder that waits for itself", renews, "deadlock", "which it holds itself", `
 			0 acquire 0-1 ok
@@ -157,7 +219,8 @@ func TestWorkloadViolations(t *testing.T) {
 			0 acquire 0-1 ok "mode":"shared"
 			1 acquire 0-1 ok "mode":"shared"
 			0 acquire 2-3000 info
-			1 release 2900-2901 ok`},
+			1 release 2900-2901 ok
+			1 acquire 2950-3000 info "mode":"shared"`},
 		{"a second permit, while the other is in use", renews + `,"model":"semaphore","permits":2`, "", "", `
 			0 acquire 0-1 ok
 			1 acquire 0-1 ok

@@ -93,6 +93,13 @@ func plantedLocks() []lock.Kind {
 		plant("falling-tokens", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
 			return lock.Grant{Token: int64(9 - l.Config.Client)}, l.set(ctx, key, l.Lease)
 		}),
+		plant("tokens-by-key", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			if err := l.set(ctx, key, l.Lease); err != nil {
+				return lock.Grant{}, err
+			}
+			token, err := l.Incr(ctx, key+":token").Result()
+			return lock.Grant{Token: token}, err
+		}),
 		plant("overpromising", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
 			return lock.Grant{ValidUntil: time.Now().Add(2 * l.Lease)}, l.set(ctx, key, l.Lease)
 		}),
@@ -167,6 +174,9 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 			"0: [{do: acquire, key: a}, {do: wait, until: {client: 1, after: acquire}}, {do: acquire, key: b, for: 1s, else: go-on}, {do: call, for: 5s}, release, release]," +
 			"1: [{do: acquire, key: b}, {do: wait, until: {client: 0, after: call}}, release]," +
 			"2: [{do: wait, until: {client: 0, after: acquire}}, {do: acquire, key: a}, release]}}", "workload.fencing=false"}, "safe", ""},
+		{"each key's data has its own lock's token", "lease-expiry", []string{calm, "lock.kind=tokens-by-key", "workload={clients: 2, steps_of: {" +
+			"0: [{do: acquire, key: b}, release, {do: acquire, key: b}, release, {do: acquire, key: a}, {do: acquire, key: b}, {do: read, key: a}, {do: write, key: a}, release, release]," +
+			"1: [{do: wait, until: {client: 0, after: write}}, {do: acquire, key: a}, {do: read, key: a}, {do: write, key: a}, release]}}"}, "safe", ""},
 		{"a holder that is told in time", "zk-session-expiry", []string{"lock.kind=zk-protected", "workload.fencing=true"}, "violated overlap", ""},
 
 		{"a release held until the next holder is in", "lease-expiry", []string{"lock.kind=bare-del", "lock.timeout=5m",

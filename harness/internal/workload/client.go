@@ -54,8 +54,10 @@ type Client struct {
 	// What the steps carry from one to the next. depth counts the holds that were granted.
 	depth atomic.Int32
 	lost  chan struct{}
-	token int64
-	rows  map[string]row
+	// tokens has those of the grants since it last held nothing, by key, and token the newest.
+	tokens map[string]int64
+	token  int64
+	rows   map[string]row
 	// settled counts the order, once a step has found that there is nothing to do.
 	settled *atomic.Int64
 	// waits says that its last call was an acquire.

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,11 +13,14 @@ import (
 	"github.com/chaoslock/chaoslock/harness/scenario"
 )
 
+// tokenFor prefers the token of the key's own lock, since those of different keys have no order.
+func (c *Client) tokenFor(key string) int64 { return cmp.Or(c.tokens[key], c.token) }
+
 // read ends the order if the item is sold out.
 func (c *Client) read(ctx context.Context, step step) bool {
 	var r row
-	if history.OK != c.operate(ctx, history.Event{F: history.Read, Key: step.key, Mode: history.ParseMode(step.ForUpdate), Token: c.token}, func(result *history.Event) (err error) {
-		r, err = c.data.read(ctx, step.key, step.ForUpdate, c.token)
+	if history.OK != c.operate(ctx, history.Event{F: history.Read, Key: step.key, Mode: history.ParseMode(step.ForUpdate), Token: c.tokenFor(step.key)}, func(result *history.Event) (err error) {
+		r, err = c.data.read(ctx, step.key, step.ForUpdate, c.tokenFor(step.key))
 		result.Value = &r.left
 		return err
 	}) {
@@ -33,8 +37,8 @@ func (c *Client) write(ctx context.Context, step step) bool {
 	r, read := c.rows[step.key]
 	r.left--
 	versioned := step.Versioned == scenario.Always || step.Versioned == scenario.WithoutLock && c.depth.Load() == 0
-	return read && history.OK == c.operate(ctx, history.Event{F: history.Write, Key: step.key, Value: &r.left, Token: c.token}, func(*history.Event) error {
-		return c.data.write(ctx, step.key, r, versioned, c.token)
+	return read && history.OK == c.operate(ctx, history.Event{F: history.Write, Key: step.key, Value: &r.left, Token: c.tokenFor(step.key)}, func(*history.Event) error {
+		return c.data.write(ctx, step.key, r, versioned, c.tokenFor(step.key))
 	})
 }
 

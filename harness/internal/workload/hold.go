@@ -73,19 +73,23 @@ func (c *Client) try(ctx, wanted context.Context, step step, r lock.Request) boo
 	c.announce(ctx, faults.Event{Before: scenario.Try})
 	h := step.hold
 	h.mode = map[string]history.Mode{scenario.Shared: history.Shared, scenario.Optimistic: history.Optimistic}[step.Mode]
+	if c.depth.Load() == 0 {
+		c.tokens, c.token = map[string]int64{}, 0
+	}
 	var grant lock.Grant
 	h.granted = history.OK == c.operate(ctx, history.Event{F: history.Acquire, Key: step.key, Mode: h.mode}, func(result *history.Event) (err error) {
 		defer c.watchQueue(step.key, r)()
 		called := time.Now()
 		grant, err = c.lock.Acquire(wanted, r)
-		c.token, result.Token, result.ValidUntil, h.vouched = grant.Token, grant.Token, grant.ValidUntil, c.vouched(called, grant)
+		result.Token, result.ValidUntil, h.vouched = grant.Token, grant.ValidUntil, c.vouched(called, grant)
 		return err
 	})
 	switch {
-	case h.granted && c.token == 0 && c.w.spec.Fencing:
+	case h.granted && grant.Token == 0 && c.w.spec.Fencing:
 		c.abort(ErrNoToken)
 	case h.granted:
 		c.depth.Add(1)
+		c.tokens[step.key], c.token = grant.Token, grant.Token
 		c.w.noteGrant(grant)
 		select {
 		case <-c.lost: // it spoke of an earlier hold
