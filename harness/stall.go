@@ -55,9 +55,15 @@ func (p *pulse) start() (stop func(), err error) {
 		return nil, err
 	}
 	var beating sync.WaitGroup
+	stopped := make(chan struct{})
 	beating.Go(func() {
+		defer out.Close()
 		for err := error(nil); err == nil; _, err = out.Write([]byte{0}) {
-			time.Sleep(heartbeat)
+			select {
+			case <-time.After(heartbeat):
+			case <-stopped:
+				return
+			}
 		}
 	})
 	beating.Go(func() {
@@ -69,7 +75,7 @@ func (p *pulse) start() (stop func(), err error) {
 		}
 	})
 	return func() {
-		_ = out.Close()
+		close(stopped)
 		beating.Wait()
 	}, nil
 }
