@@ -59,11 +59,13 @@ func (l *watchdog) renew(ctx context.Context, key, value string, until time.Time
 	case "renews-after-release":
 		ctx, script = l.life, expire
 	}
+	ticks := time.NewTicker(period) // a pause after each reply would let two slow ones add up to a loss
+	defer ticks.Stop()
 	for !l.dead.Load() {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(period):
+		case <-ticks.C:
 		}
 		start := time.Now()
 		if _, err := l.lock.eval(ctx, script, key, value); err == nil && alarm.Stop() {
