@@ -52,6 +52,8 @@ type run struct {
 	folder   result.Folder
 	result   result.Result
 	attempts int
+	// inSearch says that its neighbours may never end, and that its caller repeats it if it is void.
+	inSearch bool
 
 	seen Observation
 	// timeline is nil unless the history was checked.
@@ -87,7 +89,7 @@ func (r *Runner) Try(ctx context.Context, s scenario.Scenario, alone bool) (resu
 	if err != nil {
 		return result.Result{}, Observation{}, err
 	}
-	u := &run{Runner: r, plan: p}
+	u := &run{Runner: r, plan: p, inSearch: true}
 	res, err := u.run(ctx, func(ctx context.Context) (checkers.Report, error) { return u.slowEnoughTrial(ctx, alone) })
 	return res, u.seen, err
 }
@@ -167,8 +169,14 @@ func (u *run) slowEnoughTrial(ctx context.Context, alone bool) (checkers.Report,
 
 // steadyTrial repeats the trial, slower each time, until the host has kept up with it.
 func (u *run) steadyTrial(ctx context.Context, alone bool) (checkers.Report, error) {
-	defer u.company.join(alone)()
+	leave := u.company.join(alone)
+	defer func() { leave() }()
 	for stalls := 1; ; stalls++ {
+		if stalls == maxStalls && !alone && !u.inSearch { // the other trials may be what stalls it
+			u.note("its last attempt waited until no other trial was running")
+			leave()
+			leave = u.company.join(true)
+		}
 		stall, err := u.attempt(ctx)
 		if err != nil {
 			return checkers.Report{}, err
