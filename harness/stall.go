@@ -13,6 +13,8 @@ const (
 	heartbeat = 2 * time.Millisecond
 	// jitter is the lateness that any host shows. A scenario with less room than this is run as it is.
 	jitter = 10 * time.Millisecond
+	// stallsPerLook is about how often the host can hold up a client between one try at the lock and the answer to its next.
+	stallsPerLook = 6
 )
 
 // pulse measures how late this process is woken, for all the trials that are running. Its zero value is ready.
@@ -112,12 +114,16 @@ func (t *trial) takeLag() (longest time.Duration) {
 
 // judgeTiming says how real time may have decided the trial, or returns "".
 // A stall matters if it could use up half of the scenario's margin, or half of a watchdog's period.
-// Magnified by a time scale, it also does if it could keep a rival from coming within a critical section at all.
+// Magnified by a time scale, it also does if it could keep a rival from coming within a critical section at all,
+// or if a rival did go a whole margin between two looks at the lock, and a few such stalls could add up to that.
 func (t *trial) judgeTiming(stall, lag, applyingFaults time.Duration) string {
 	margin := t.Margin()
 	harmless := min(margin, t.Lock.Lease/3) / 2
 	if exposure := t.Exposure(); t.scale > 1 && exposure > 0 {
 		harmless = min(harmless, exposure/3)
+	}
+	if t.scale > 1 && t.outcome.Blind >= margin {
+		harmless = min(harmless, margin/stallsPerLook)
 	}
 	switch harmless = max(harmless, jitter); {
 	case stall > harmless:

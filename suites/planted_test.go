@@ -59,7 +59,7 @@ func plant(name string, acquire func(context.Context, planted, string) (lock.Gra
 }
 
 func plantedLocks() []lock.Kind {
-	var trials, stalls atomic.Int32
+	var trials, stalls, slowTries atomic.Int32
 	var firstLease atomic.Int64
 	return []lock.Kind{
 		plant("bare-del", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
@@ -77,6 +77,13 @@ func plantedLocks() []lock.Kind {
 		plant("server-stalling-once", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
 			if l.Config.Client == 1 && stalls.Add(1) == 1 { // long enough to keep the rival out until the holder is done
 				l.ClientPause(ctx, 2*l.Lease)
+			}
+			return lock.Grant{}, l.set(ctx, key, l.Lease)
+		}),
+		plant("late-by-little-steps-once", func(ctx context.Context, l planted, key string) (lock.Grant, error) {
+			if l.Config.Client == 1 && slowTries.Add(1) == 1 {
+				l.ClientPause(ctx, l.Lease/12) // too short to matter by itself
+				defer time.Sleep(2 * l.Lease)
 			}
 			return lock.Grant{}, l.set(ctx, key, l.Lease)
 		}),
@@ -213,6 +220,7 @@ func TestTheVerdictFollowsTheFacts(t *testing.T) {
 		{"a server that stalls unasked", "lease-expiry", []string{"lock.kind=server-stalling-once", "workload.steps_of.1=[acquire, release]"}, "violated overlap", "stalled for"},
 		{"a server that stalls after a fault on it, once", "lease-expiry", []string{"lock.kind=server-stalling-once", "workload.steps_of.1=[acquire, release]", "workload.downstream=40s",
 			"faults={do: pause, on: server, for: 3s}"}, "violated overlap", "a server stalled for"},
+		{"a rival that misses its opening on a slow host, once", "compare-and-delete", []string{"lock.kind=late-by-little-steps-once", "workload.steps_of.1=[acquire, release]"}, "violated overlap", "stalled for"},
 		{"a backlog with another violation, once", "call-outside-lock", []string{"lock.kind=slow-with-falling-tokens-once", "time_scale=50",
 			"workload={clients: 2, arrivals: {every: 5s, for: 40s, backlog: 2}, steps: [acquire, release]}"}, "inconclusive", "attempt 1 showed token-order"},
 		{"clients that each have a key to themselves", "lease-renewed", []string{"workload.items=2"}, "inconclusive", "nobody to keep out"},

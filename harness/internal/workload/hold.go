@@ -42,7 +42,7 @@ func (c *Client) acquire(ctx context.Context, step step) bool {
 	wanted, withdraw := context.WithCancel(ctx)
 	c.withdraw.Store(&withdraw)
 	defer c.withdraw.Store(nil)
-	for {
+	for previous := (time.Time{}); ; {
 		r := lock.Request{
 			Key: c.w.prefix + step.key, Wait: max(time.Until(deadline), 0),
 			Shared: step.Mode == scenario.Shared, Optimistic: step.Mode == scenario.Optimistic,
@@ -52,7 +52,12 @@ func (c *Client) acquire(ctx context.Context, step step) bool {
 		} else if c.leads() { // the lock is free, so a driver that is silent for much longer hangs
 			r.Wait = min(r.Wait, c.w.lease)
 		}
-		if c.try(ctx, wanted, step, r) {
+		called := time.Now()
+		granted := c.try(ctx, wanted, step, r)
+		if !previous.IsZero() {
+			c.w.noteBlind(time.Since(previous))
+		}
+		if previous = called; granted {
 			c.w.sample(&c.w.lockWaits, time.Since(start))
 			return true
 		}

@@ -78,6 +78,8 @@ type Outcome struct {
 	// Validity and Token say that some grant came with one, and Tokenless that some came without.
 	Validity, Token, Tokenless bool
 	Work                       result.Work
+	// Blind is the longest from the call of a try that failed to the return of the next. A shorter opening may have been missed.
+	Blind time.Duration
 	// Hung is a driver that left a request unanswered.
 	Hung error
 	// HungWaiting says that the request was an acquire.
@@ -197,6 +199,12 @@ func (w *Workload) noteGrant(g lock.Grant) {
 	defer w.mu.Unlock()
 	o := &w.outcome
 	o.Validity, o.Token, o.Tokenless = o.Validity || !g.ValidUntil.IsZero(), o.Token || g.Token != 0, o.Tokenless || g.Token == 0
+}
+
+func (w *Workload) noteBlind(d time.Duration) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.outcome.Blind = max(w.outcome.Blind, d)
 }
 
 func (w *Workload) noteHang(err error, waiting bool) {
