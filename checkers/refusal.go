@@ -19,7 +19,8 @@ func falseRefusals(s *subject) iter.Seq[finding] {
 		taken = map[int32]bool{}
 		// busy is the latest return of any acquire or release so far. A try that overlaps another proves nothing: both may back off.
 		busy int64 = history.None
-		line       = waitingLine{}
+		// line is empty unless the lock is fair.
+		line = waitingLine{}
 		// suspect is a refusal that nothing explains, and proof a second one after it.
 		suspect, proof *history.Op
 	)
